@@ -1,0 +1,3 @@
+//! Generates the back end from `md/`.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! C's integer types and arithmetic.

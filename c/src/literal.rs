@@ -1,0 +1,1 @@
+//! The values of number, character and string tokens.

@@ -1,0 +1,3 @@
+//! Back-end passes that know no target.
+
+pub mod schedule;
