@@ -1,1 +1,35 @@
-//! machdesc.
+//! Generates Rust instruction selectors, pipeline automata and enums from GCC-style machine
+//! descriptions (`.md`) and X-macro tables (`.def`).
+//!
+//! A build script is a few lines:
+//!
+//! ```no_run
+//! use machdesc::{Build, Machine};
+//!
+//! Build::new().generate(Machine::new("md/toy.md")).run();
+//! ```
+//!
+//! The crate then has `include!(concat!(env!("OUT_DIR"), "/machine.rs"))` in a module of its own,
+//! and depends on `machdesc-rt`.
+
+mod build;
+mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+pub mod def;
+mod description;
+mod emit;
+mod expand;
+mod fragments;
+pub mod gty;
+mod machine;
+mod model;
+mod modes;
+mod read;
+mod session;
+mod tables;
+
+pub use build::{Build, Generator};
+pub use machine::{Machine, Part};
+pub use session::{CFlags, Error, Session};

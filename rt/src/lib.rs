@@ -1,1 +1,37 @@
-//! rt.
+//! RTL, and all that runs the tables that [machdesc] generates.
+//!
+//! - [`Rtl`] is an arena of expressions, named by [`Rtx`] ids, with [`Code`]s and [`ModeId`]s.
+//! - [`tables::Tables`] is a description, compiled.
+//! - [`Evaluator`] answers what the tables cannot, and so can match. [`Target`] can also expand,
+//!   split and print. A generated `Machine` is both.
+//!
+//! [machdesc]: https://docs.rs/machdesc
+
+#![cfg_attr(not(any(test, feature = "lexpr")), no_std)]
+
+extern crate alloc;
+
+pub mod attributes;
+mod code;
+#[doc(hidden)]
+pub mod codec;
+mod context;
+pub mod explain;
+pub mod heap;
+mod ids;
+mod mode;
+pub mod notation;
+pub mod pipeline;
+mod rtl;
+pub mod tables;
+mod target;
+mod truth;
+pub mod vocabulary;
+
+pub use code::{Code, CodeClass, CodeSet};
+pub use context::{Context, Layout, Phase};
+pub use ids::{ConstraintId, FragmentId, InsnId, PredicateId, RegisterClass};
+pub use mode::{ModeClass, ModeId, ModeInfo, Modes, Poly};
+pub use rtl::{Field, Flag, RtVec, Rtl, Rtx, insn_field};
+pub use target::{Evaluator, Flow, Frame, MAX_OPERANDS, Operands, Target};
+pub use truth::Truth;

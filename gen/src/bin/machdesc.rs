@@ -1,0 +1,5 @@
+//! The `machdesc` program.
+
+fn main() -> std::process::ExitCode {
+    machdesc::cli::main(None)
+}

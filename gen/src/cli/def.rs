@@ -1,0 +1,21 @@
+//! `machdesc def`.
+
+use crate::Session;
+
+/// The arguments.
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+/// Runs the command, and gives what it prints.
+pub(super) fn run(_args: &Args, _session: &mut Session) -> Option<String> {
+    None
+}
+
+/// The arguments of `gencheck`.
+#[derive(clap::Args)]
+pub(super) struct CheckArgs {}
+
+/// Runs `gencheck`.
+pub(super) fn gencheck(_args: &CheckArgs, _session: &mut Session) -> Option<String> {
+    None
+}

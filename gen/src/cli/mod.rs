@@ -1,0 +1,119 @@
+//! The command line. Each command gives the whole of its output or, after errors, none.
+
+mod check;
+mod conditions;
+mod cpp;
+mod def;
+mod doc;
+mod dump;
+mod explain;
+mod gengtype;
+mod hooks;
+mod lsp;
+mod modes;
+mod new;
+mod pipeline;
+mod recog;
+mod stats;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use machdesc_source::{Diagnostic, Span, Style};
+
+use crate::Session;
+
+/// Rust back ends from GCC-style machine descriptions
+#[derive(Parser)]
+#[command(name = "machdesc", version)]
+enum Command {
+    /// Report the errors and likely mistakes in a description
+    Check(check::Args),
+    /// Say why an insn matches a pattern or none, or what a pattern expands to
+    Explain(explain::Args),
+    /// Print every definition, expanded
+    Dump(dump::Args),
+    /// List the patterns that can match each insn of a GCC dump
+    Recog(recog::Args),
+    /// Show how a sequence of instructions issues
+    Pipeline(pipeline::Args),
+    /// List the functions that a port needs from outside
+    Hooks(hooks::Args),
+    /// Show which patterns, tables and automata are largest
+    Stats(stats::Args),
+    /// Write a searchable HTML reference
+    Doc(doc::Args),
+    /// Serve an editor over standard input and output
+    Lsp(lsp::Args),
+    /// Make a crate with a description, a table and a test
+    New(new::Args),
+    /// Preprocess C
+    Cpp(cpp::Args),
+    /// List the rows of an X-macro table, or turn it into Rust
+    Def(def::Args),
+    /// Print the modes
+    Genmodes(modes::Args),
+    /// Print the value of every condition, where it is known at build time
+    Genconditions(conditions::Args),
+    /// Print the pipeline automata
+    Genautomata(pipeline::AutomataArgs),
+    /// Print checked accessors for tree codes
+    Gencheck(def::CheckArgs),
+    /// Print garbage-collected types for the structs marked GTY
+    Gengtype(gengtype::Args),
+}
+
+impl Command {
+    fn run(&self, session: &mut Session) -> Option<String> {
+        match self {
+            Command::Check(args) => check::run(args, session),
+            Command::Explain(args) => explain::run(args, session),
+            Command::Dump(args) => dump::run(args, session),
+            Command::Recog(args) => recog::run(args, session),
+            Command::Pipeline(args) => pipeline::run(args, session),
+            Command::Hooks(args) => hooks::run(args, session),
+            Command::Stats(args) => stats::run(args, session),
+            Command::Doc(args) => doc::run(args, session),
+            Command::Lsp(args) => lsp::run(args, session),
+            Command::New(args) => new::run(args, session),
+            Command::Cpp(args) => cpp::run(args, session),
+            Command::Def(args) => def::run(args, session),
+            Command::Genmodes(args) => modes::run(args, session),
+            Command::Genconditions(args) => conditions::run(args, session),
+            Command::Genautomata(args) => pipeline::genautomata(args, session),
+            Command::Gencheck(args) => def::gencheck(args, session),
+            Command::Gengtype(args) => gengtype::run(args, session),
+        }
+    }
+}
+
+/// Runs the program; with `command`, as if that were its first argument.
+///
+/// The status is 0 if the command gave output and reported no error, else 1. A command that
+/// prints its diagnostics itself, and must still fail, gives `None`.
+pub fn main(command: Option<&str>) -> ExitCode {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    arguments.splice(1..1, command.map(OsString::from));
+    let mut session = Session::default();
+    let output = Command::parse_from(arguments).run(&mut session);
+    let output = output.and_then(|output| session.if_sound(output));
+    if let Some(output) = &output {
+        session.diagnostics.report(print(output));
+    }
+    // There is nowhere left to report a failure to write this.
+    let _ = io::stderr().write_all(session.render(Style::for_stderr()).as_bytes());
+    if output.is_some() && !session.has_errors() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+/// Writes to standard output. A reader that has seen enough, such as `head`, is no fault.
+fn print(output: &str) -> Result<(), Diagnostic> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(output.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::error(Span::NONE, format!("cannot write the output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}

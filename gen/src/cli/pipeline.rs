@@ -1,0 +1,21 @@
+//! `machdesc pipeline`.
+
+use crate::Session;
+
+/// The arguments.
+#[derive(clap::Args)]
+pub(super) struct Args {}
+
+/// Runs the command, and gives what it prints.
+pub(super) fn run(_args: &Args, _session: &mut Session) -> Option<String> {
+    None
+}
+
+/// The arguments of `genautomata`.
+#[derive(clap::Args)]
+pub(super) struct AutomataArgs {}
+
+/// Runs `genautomata`.
+pub(super) fn genautomata(_args: &AutomataArgs, _session: &mut Session) -> Option<String> {
+    None
+}

@@ -1,0 +1,1 @@
+//! X-macro tables (`.def` files) as Rust enums and structs.

@@ -1,0 +1,1 @@
+//! The expanded description as JSON, `.md` or standard S-expressions.

@@ -1,0 +1,196 @@
+//! A description after expansion: plain definitions, each with the place and values that made it.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use machdesc_rt::{Code, ModeId, Truth};
+use machdesc_source::{Diagnostic, Span};
+use smol_str::SmolStr;
+
+/// A whole description, expanded.
+#[derive(Debug, Default)]
+pub(crate) struct Expanded {
+    /// In the order in which GCC's generators get them, which is the order of insn numbers.
+    pub definitions: Vec<Arc<Definition>>,
+    /// From `define_constants` and from enums, in order.
+    pub constants: IndexMap<SmolStr, Constant>,
+    /// From `define_enum` and `define_c_enum`, in order.
+    pub enums: IndexMap<SmolStr, Enum>,
+    /// The rows of `define_conditions`, if there is any.
+    pub conditions: Option<Vec<(Text, Truth)>>,
+}
+
+/// A named number.
+#[derive(Clone, Debug)]
+pub(crate) struct Constant {
+    /// The value as written.
+    pub text: SmolStr,
+    /// The value, if it is an integer.
+    pub value: Option<i64>,
+    /// The name in the definition.
+    pub span: Span,
+    /// The enum that it is a value of.
+    pub owner: Option<SmolStr>,
+}
+
+/// A `define_enum` or `define_c_enum`, with all that later ones of its name added.
+#[derive(Clone, Debug)]
+pub(crate) struct Enum {
+    pub span: Span,
+    pub values: Vec<EnumValue>,
+}
+
+/// One value of an [`Enum`].
+#[derive(Clone, Debug)]
+pub(crate) struct EnumValue {
+    /// The name as written.
+    pub name: Text,
+    /// Its key in [`Expanded::constants`].
+    pub constant: SmolStr,
+    pub value: i64,
+}
+
+/// The language of the fragments in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Language {
+    #[default]
+    C,
+    Rust,
+}
+
+/// One top-level form.
+#[derive(Clone, Debug)]
+pub(crate) struct Definition {
+    pub node: Arc<Node>,
+    pub language: Language,
+    /// The value that each iterator has in this copy.
+    pub bindings: Vec<Binding>,
+    /// For an `@` name, the function that picks among the copies.
+    pub overload: Option<Overload>,
+}
+
+/// The value of one iterator in one copy.
+#[derive(Clone, Debug)]
+pub(crate) struct Binding {
+    pub iterator: SmolStr,
+    /// The value as written in the iterator's definition.
+    pub value: Text,
+}
+
+/// One copy of a pattern with an `@` name.
+#[derive(Clone, Debug)]
+pub(crate) struct Overload {
+    /// The name without its `<…>` parts.
+    pub name: SmolStr,
+    /// The values that select this copy, in order.
+    pub arguments: Vec<IteratorValue>,
+}
+
+/// A value that an iterator can take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum IteratorValue {
+    Mode(ModeId),
+    Code(Code),
+    Int(i64),
+}
+
+/// `(code:mode field…)`
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub code: Code,
+    pub mode: ModeId,
+    pub span: Span,
+    /// One for each letter of the code's format but `0`.
+    pub fields: Box<[Field]>,
+}
+
+/// One field of a [`Node`].
+#[derive(Clone, Debug)]
+pub(crate) enum Field {
+    /// Left out, or `(nil)`.
+    Absent,
+    Node(Arc<Node>),
+    Vector(Arc<[Arc<Node>]>),
+    Text(Text),
+    Int(i64, Span),
+}
+
+/// A string as GCC holds it: a brace block keeps its braces, and as a template starts with `*`.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Text {
+    pub value: SmolStr,
+    /// The string as written, quotes included. Escapes and iterators make it differ from `value`.
+    pub span: Span,
+}
+
+impl Definition {
+    /// Says in `diagnostic` which copy it is about.
+    pub fn with_origin(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let value =
+            |binding: &Binding| format!("`{}` is `{}`", binding.iterator, binding.value.value);
+        let values: Vec<_> = self.bindings.iter().map(value).collect();
+        match values.is_empty() {
+            true => diagnostic,
+            false => diagnostic.with_note(format!("in the copy where {}", values.join(", "))),
+        }
+    }
+}
+
+impl Node {
+    /// The expression in a field.
+    pub fn node(&self, field: usize) -> Option<&Arc<Node>> {
+        match self.fields.get(field) {
+            Some(Field::Node(node)) => Some(node),
+            _ => None,
+        }
+    }
+
+    /// The vector in a field; empty if it was left out.
+    pub fn vector(&self, field: usize) -> &[Arc<Node>] {
+        match self.fields.get(field) {
+            Some(Field::Vector(nodes)) => nodes,
+            _ => &[],
+        }
+    }
+
+    /// The string in a field, unless it was left out.
+    pub fn text(&self, field: usize) -> Option<&Text> {
+        match self.fields.get(field) {
+            Some(Field::Text(text)) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The value of the string in a field; empty if it was left out.
+    pub fn str(&self, field: usize) -> &str {
+        self.text(field).map_or("", |text| &text.value)
+    }
+
+    /// The number in a field; 0 if it was left out.
+    pub fn int(&self, field: usize) -> i64 {
+        match self.fields.get(field) {
+            Some(Field::Int(value, _)) => *value,
+            _ => 0,
+        }
+    }
+
+    /// Where a string, number or expression is written; for any other field, the node.
+    pub fn field_span(&self, field: usize) -> Span {
+        match self.fields.get(field) {
+            Some(Field::Text(Text { span, .. }) | Field::Int(_, span)) if *span != Span::NONE => {
+                *span
+            }
+            Some(Field::Node(node)) => node.span,
+            _ => self.span,
+        }
+    }
+
+    /// The expressions directly within this one, those in its vectors too.
+    pub fn children(&self) -> impl Iterator<Item = &Arc<Node>> {
+        self.fields.iter().flat_map(|field| match field {
+            Field::Node(node) => std::slice::from_ref(node),
+            Field::Vector(nodes) => nodes,
+            _ => &[],
+        })
+    }
+}

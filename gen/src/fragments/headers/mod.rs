@@ -1,0 +1,1 @@
+//! A port's macros, enums, variables and prototypes.

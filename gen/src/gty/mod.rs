@@ -1,0 +1,1 @@
+//! Garbage-collected Rust types from C structs marked `GTY(())`.

@@ -1,0 +1,139 @@
+//! The generator of `machine.rs`, and its options.
+
+use std::path::PathBuf;
+
+use crate::description::{Description, Inputs};
+use crate::{Generator, Session, emit};
+
+/// A job that generated code can do. Each brings in its own tables, fragments and hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Part {
+    /// Finding the pattern that an insn matches
+    Recognition,
+    /// Choosing an alternative by the operands' constraints
+    Constraints,
+    /// Attributes, lengths and delay slots
+    Attributes,
+    /// Reservations, latencies and automata
+    Pipelines,
+    /// Printing assembly
+    Output,
+    /// The `gen_…` functions and standard names
+    Expansion,
+    /// Splits and peepholes
+    Rewriting,
+}
+
+impl Part {
+    /// Every part.
+    pub const ALL: &[Part] = &[
+        Part::Recognition,
+        Part::Constraints,
+        Part::Attributes,
+        Part::Pipelines,
+        Part::Output,
+        Part::Expansion,
+        Part::Rewriting,
+    ];
+}
+
+/// Generates `machine.rs` from a machine description.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Machine {
+    pub(crate) inputs: Inputs,
+    pub(crate) options: emit::Options,
+    file_name: String,
+}
+
+impl Machine {
+    /// The description in `file` and what it includes.
+    pub fn new(file: impl Into<PathBuf>) -> Machine {
+        Machine::of(Inputs { files: vec![file.into()], ..Inputs::default() })
+    }
+
+    pub(crate) fn of(inputs: Inputs) -> Machine {
+        Machine { inputs, options: emit::Options::default(), file_name: "machine.rs".into() }
+    }
+
+    /// Reads a further `.md` file, after the others.
+    pub fn file(mut self, file: impl Into<PathBuf>) -> Machine {
+        self.inputs.files.push(file.into());
+        self
+    }
+
+    /// Takes the port's modes from `file`, and not from `NAME-modes.def` beside `NAME.md`.
+    pub fn modes(mut self, file: impl Into<PathBuf>) -> Machine {
+        self.inputs.modes = Some(file.into());
+        self
+    }
+
+    /// Takes target macros, enums and prototypes from a C header.
+    pub fn header(mut self, file: impl Into<PathBuf>) -> Machine {
+        self.inputs.headers.push(file.into());
+        self
+    }
+
+    /// Takes the headers of a GCC port from a GCC build folder, or from an installed compiler's
+    /// `plugin/include`.
+    pub fn gcc_headers(mut self, folder: impl Into<PathBuf>) -> Machine {
+        self.inputs.gcc_headers = Some(folder.into());
+        self
+    }
+
+    /// Searches `folder` for included `.md` files and headers.
+    pub fn include_dir(mut self, folder: impl Into<PathBuf>) -> Machine {
+        self.inputs.c.include_dirs.push(folder.into());
+        self
+    }
+
+    /// Defines a macro, given as `NAME` or `NAME=VALUE`.
+    pub fn define(mut self, definition: impl Into<String>) -> Machine {
+        self.inputs.c.defines.push(definition.into());
+        self
+    }
+
+    /// Generates only `parts`, so that only the hooks that they reach must be written.
+    pub fn only(mut self, parts: impl IntoIterator<Item = Part>) -> Machine {
+        self.options.parts = parts.into_iter().collect();
+        self
+    }
+
+    /// Names the one type that implements `Hooks`, as a path from the generated module. Rust
+    /// fragments can then use its own fields and methods through `cx.hooks`.
+    pub fn hooks_type(mut self, path: impl Into<String>) -> Machine {
+        self.options.hooks_type = Some(path.into());
+        self
+    }
+
+    /// Silences the lint `name` in the whole description.
+    pub fn allow(mut self, name: impl Into<String>) -> Machine {
+        self.inputs.allow.push(name.into());
+        self
+    }
+
+    /// Turns on the lint `name`, if it is off by default.
+    pub fn warn(mut self, name: impl Into<String>) -> Machine {
+        self.inputs.warn.push(name.into());
+        self
+    }
+
+    /// Writes the file `name`, and not `machine.rs`.
+    pub fn output(mut self, name: impl Into<String>) -> Machine {
+        self.file_name = name.into();
+        self
+    }
+}
+
+impl Generator for Machine {
+    fn file_name(&self) -> String {
+        self.file_name.clone()
+    }
+
+    fn generate(&self, session: &mut Session) -> Option<String> {
+        let description = Description::load_checked(&self.inputs, session)?;
+        emit::machine(&description, &self.options, session)
+    }
+}

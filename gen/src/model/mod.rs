@@ -1,0 +1,88 @@
+//! A description, typed and resolved: names have become ids, and strings have been parsed.
+
+pub(crate) mod attributes;
+mod fragment;
+mod numbering;
+mod pattern;
+pub(crate) mod pipeline;
+
+use indexmap::{IndexMap, IndexSet};
+use machdesc_rt::FragmentId;
+use machdesc_rt::tables::{Choices, Constraint, Predicate, Shape};
+use machdesc_source::{Diagnostics, Span};
+use rustc_hash::FxBuildHasher;
+use smol_str::SmolStr;
+
+pub(crate) use self::fragment::{Fragment, FragmentTable, Role};
+pub(crate) use self::numbering::Numbering;
+pub(crate) use self::pattern::{Operand, Pattern, PatternId, PatternKind};
+use crate::expand::{Expanded, Language, Text};
+use crate::modes::PortModes;
+
+/// Distinct values, each numbered by when it was first seen.
+pub(crate) type Pool<T> = IndexSet<T, FxBuildHasher>;
+/// Definitions by name, each numbered by its position.
+pub(crate) type ByName<T> = IndexMap<SmolStr, T, FxBuildHasher>;
+
+/// Everything that a description defines.
+#[derive(Debug, Default)]
+pub(crate) struct Model {
+    pub modes: PortModes,
+    /// The expression of each of `modes.adjustments`.
+    pub mode_adjustments: Vec<FragmentId>,
+    /// By [`PatternId`]: insns, expanders, splits and peepholes, in order.
+    pub patterns: Vec<Pattern>,
+    /// By `ShapeId`.
+    pub shapes: Pool<Shape>,
+    /// By `ChoicesId`. The first is the empty constraint string.
+    pub choices: Pool<Choices>,
+    /// By `PredicateId`. The standard ones are first.
+    pub predicates: ByName<PredicateDefinition>,
+    /// By `ConstraintId`. The standard ones are first.
+    pub constraints: ByName<ConstraintDefinition>,
+    pub fragments: FragmentTable,
+    pub attributes: attributes::Attributes,
+    pub pipeline: pipeline::Pipeline,
+}
+
+/// A predicate, standard or defined.
+#[derive(Debug)]
+pub(crate) struct PredicateDefinition {
+    pub predicate: Predicate,
+    /// Whether it deals with modes itself, so that an operand needs none.
+    pub is_special: bool,
+    /// Its name in the definition; [`Span::NONE`] for a standard one.
+    pub span: Span,
+}
+
+/// A constraint, standard or defined.
+#[derive(Debug)]
+pub(crate) struct ConstraintDefinition {
+    pub constraint: Constraint,
+    pub documentation: SmolStr,
+    /// Its name in the definition; [`Span::NONE`] for a standard one.
+    pub span: Span,
+}
+
+impl Model {
+    /// Resolves `expanded`. A definition that is at fault is reported and left out.
+    pub fn build(expanded: &Expanded, modes: PortModes, diagnostics: &mut Diagnostics) -> Model {
+        let mut model = Model { modes, ..Model::default() };
+        for adjustment in &model.modes.adjustments {
+            let text = Text { value: adjustment.expression.clone(), span: adjustment.span };
+            model.mode_adjustments.push(model.fragments.add(
+                Role::ModeAdjustment,
+                Language::C,
+                &text,
+            ));
+        }
+        model.pipeline = pipeline::Pipeline::build(expanded, &mut model.fragments, diagnostics);
+        model.attributes = attributes::Attributes::build(expanded, &mut model, diagnostics);
+        model
+    }
+
+    /// Every pattern, in order.
+    pub fn patterns(&self) -> impl Iterator<Item = (PatternId, &Pattern)> {
+        self.patterns.iter().enumerate().map(|(index, pattern)| (PatternId::new(index), pattern))
+    }
+}

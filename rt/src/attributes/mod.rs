@@ -1,0 +1,7 @@
+//! The attributes of insns.
+
+crate::record! {
+    /// The attributes of a description, compiled.
+    #[derive(Clone, Debug, Default)]
+    pub struct AttributeTables {}
+}

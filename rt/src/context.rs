@@ -1,0 +1,195 @@
+//! The state of the function being compiled.
+
+use alloc::string::String;
+use alloc::vec;
+use alloc::vec::Vec;
+use core::cell::{Cell, RefCell};
+
+use crate::{Code, Field, ModeId, Modes, Rtl, Rtx, insn_field};
+
+/// The facts about a target that the runtime needs and a description does not hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// The mode of addresses: GCC's `Pmode`.
+    pub pointer_mode: ModeId,
+    /// The mode of a general register.
+    pub word_mode: ModeId,
+    /// The number of hard registers; pseudo registers start here.
+    pub first_pseudo_register: u32,
+    /// The number of the stack pointer.
+    pub stack_pointer: u32,
+    /// Whether the high byte of a value has the lowest address.
+    pub big_endian: bool,
+    /// Which choice of `{a|b}` templates print, from 0; `None` if braces are ordinary text.
+    pub dialect: Option<u8>,
+}
+
+/// How far the compilation of a function has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// Pseudo registers can still be made.
+    #[default]
+    BeforeAllocation,
+    /// Registers are being allocated: GCC's `lra_in_progress`.
+    Allocating,
+    /// Only hard registers are left: GCC's `reload_completed`.
+    AfterAllocation,
+}
+
+/// The RTL of one function, and the counters and open sequences that emitting it needs.
+#[derive(Debug)]
+pub struct Context {
+    /// The arena.
+    pub rtl: Rtl,
+    /// The target's basic facts.
+    pub layout: Layout,
+    phase: Cell<Phase>,
+    next_pseudo: Cell<u32>,
+    next_uid: Cell<u32>,
+    next_label: Cell<u32>,
+    /// The sequences being emitted into, innermost last. Never empty.
+    sequences: RefCell<Vec<Vec<Rtx>>>,
+    /// The insns that the peephole being tried has matched.
+    pub(crate) window: RefCell<Vec<Rtx>>,
+    /// The lines printed so far for the insn being output.
+    pub(crate) assembly: RefCell<Vec<Result<String, String>>>,
+}
+
+impl Context {
+    /// The state before the first function.
+    pub fn new(modes: Modes, layout: Layout) -> Context {
+        Context {
+            rtl: Rtl::new(modes),
+            phase: Cell::default(),
+            next_pseudo: Cell::new(layout.first_pseudo_register),
+            next_uid: Cell::new(1),
+            next_label: Cell::new(1),
+            sequences: RefCell::new(vec![Vec::new()]),
+            window: RefCell::default(),
+            assembly: RefCell::default(),
+            layout,
+        }
+    }
+
+    /// Frees all RTL and starts the next function. Label numbers go on, to stay unique in a file.
+    pub fn start_function(&self) {
+        self.rtl.clear();
+        self.phase.take();
+        self.next_pseudo.set(self.layout.first_pseudo_register);
+        self.next_uid.set(1);
+        self.sequences.replace(vec![Vec::new()]);
+    }
+
+    /// How far compilation has come.
+    #[inline]
+    pub fn phase(&self) -> Phase {
+        self.phase.get()
+    }
+
+    /// Says how far compilation has come.
+    pub fn set_phase(&self, phase: Phase) {
+        self.phase.set(phase);
+    }
+
+    /// A pseudo register that is not yet in use.
+    pub fn new_pseudo(&self, mode: impl Into<ModeId>) -> Rtx {
+        self.rtl.reg(mode, take_next(&self.next_pseudo))
+    }
+
+    /// One more than the highest register number in use.
+    pub fn register_count(&self) -> u32 {
+        self.next_pseudo.get()
+    }
+
+    /// Keeps new pseudos at or above `count`, for RTL that was made elsewhere.
+    pub fn reserve_registers(&self, count: u32) {
+        self.next_pseudo.set(self.next_pseudo.get().max(count));
+    }
+
+    /// A `code_label` with a new number, not yet emitted.
+    pub fn new_label(&self) -> Rtx {
+        let label = self.rtl.insn(Code::CodeLabel, take_next(&self.next_uid), Rtx::NIL);
+        let number = take_next(&self.next_label);
+        self.rtl.set_field(label, insn_field::NUMBER, Field::Int(number.into()));
+        label
+    }
+
+    /// An insn, jump_insn or call_insn, whichever suits `pattern`, not yet emitted.
+    pub fn new_insn(&self, pattern: Rtx) -> Rtx {
+        self.rtl.insn(self.insn_code_for(pattern), take_next(&self.next_uid), pattern)
+    }
+
+    fn insn_code_for(&self, pattern: Rtx) -> Code {
+        let rtl = &self.rtl;
+        match rtl.code(pattern) {
+            Code::Call => Code::CallInsn,
+            Code::Return | Code::SimpleReturn | Code::EhReturn => Code::JumpInsn,
+            Code::Set if rtl.is(rtl.exp(pattern, 0), Code::Pc) => Code::JumpInsn,
+            Code::Set if rtl.is(rtl.exp(pattern, 1), Code::Call) => Code::CallInsn,
+            Code::CondExec => self.insn_code_for(rtl.exp(pattern, 1)),
+            // The codes are in order of precedence: a call that also returns is a call.
+            Code::Parallel => {
+                let parts = rtl.elements(pattern, 0).map(|part| self.insn_code_for(part));
+                parts.max().unwrap_or(Code::Insn)
+            }
+            _ => Code::Insn,
+        }
+    }
+
+    /// Appends a pattern, an insn, a label or a `sequence` of insns to the open sequence, and
+    /// gives the last insn. It takes what a `gen_…` function gives; nothing emits nothing.
+    pub fn emit(&self, x: impl Into<Option<Rtx>>) -> Rtx {
+        let x = x.into().unwrap_or_default();
+        let insn = match self.rtl.code(x) {
+            Code::Unknown => return x,
+            Code::Sequence => {
+                return self.rtl.elements(x, 0).fold(Rtx::NIL, |_, insn| self.emit(insn));
+            }
+            _ if self.rtl.is_in_chain(x) => x,
+            _ => self.new_insn(x),
+        };
+        self.sequences.borrow_mut().last_mut().into_iter().for_each(|open| open.push(insn));
+        insn
+    }
+
+    /// Emits a `barrier`: control does not pass it.
+    pub fn emit_barrier(&self) -> Rtx {
+        self.emit(self.rtl.insn(Code::Barrier, take_next(&self.next_uid), Rtx::NIL))
+    }
+
+    /// The insn last emitted into the open sequence, or nil.
+    pub fn last_emitted(&self) -> Rtx {
+        self.sequences.borrow().last().and_then(|open| open.last().copied()).unwrap_or_default()
+    }
+
+    /// Opens a sequence, which takes what is emitted until it is ended.
+    pub fn start_sequence(&self) {
+        self.sequences.borrow_mut().push(Vec::new());
+    }
+
+    /// Ends the innermost sequence and gives its insns. With none open, gives the function's.
+    pub fn end_sequence(&self) -> Vec<Rtx> {
+        let mut sequences = self.sequences.borrow_mut();
+        let insns = sequences.pop().unwrap_or_default();
+        if sequences.is_empty() {
+            sequences.push(Vec::new());
+        }
+        insns
+    }
+
+    /// Runs `emitter`, and gives what it emitted beside its result.
+    pub fn capture<T>(&self, emitter: impl FnOnce() -> T) -> (T, Vec<Rtx>) {
+        self.start_sequence();
+        let result = emitter();
+        (result, self.end_sequence())
+    }
+
+    /// The insn at `offset` in the peephole being tried, or nil.
+    pub fn peephole_insn(&self, offset: usize) -> Rtx {
+        self.window.borrow().get(offset).copied().unwrap_or_default()
+    }
+}
+
+fn take_next(counter: &Cell<u32>) -> u32 {
+    counter.replace(counter.get() + 1)
+}

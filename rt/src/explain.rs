@@ -1,0 +1,1 @@
+//! Why an insn matches no pattern.

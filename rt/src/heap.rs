@@ -1,0 +1,1 @@
+//! A mark-and-sweep heap for generated types.

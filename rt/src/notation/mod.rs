@@ -1,0 +1,1 @@
+//! RTL to and from GCC's notation.

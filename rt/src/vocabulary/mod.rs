@@ -1,0 +1,1 @@
+//! The RTL helpers that fragments call by GCC's names.
