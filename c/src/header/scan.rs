@@ -1,0 +1,292 @@
+//! Cuts tokens into declarations, and records those that it understands.
+//!
+//! The end of a declaration is found from its brackets alone, before it is parsed. So one that
+//! cannot be parsed never spoils the next.
+
+use std::sync::Arc;
+
+use smol_str::{SmolStr, format_smolstr};
+
+use super::cursor::{Cursor, pair};
+use super::declarator::{Declarator, Qualified};
+use super::{
+    Declarations, Enumeration, Enumerator, Evaluate, Function, MAX_DECLARATION_NESTING, Record,
+    Symbol, Type, Variable,
+};
+use crate::token::{Token, TokenKind};
+
+pub(super) fn scan(declarations: &mut Declarations, tokens: &[Token], evaluate: Evaluate) {
+    let mut scanner = Scanner { declarations, evaluate, namespace: SmolStr::default(), depth: 0 };
+    scanner.file_scope(Cursor(&pair(tokens)));
+}
+
+pub(super) struct Scanner<'a> {
+    declarations: &'a mut Declarations,
+    evaluate: Evaluate<'a>,
+    /// What comes before the names being declared: empty, or `a::b::`.
+    namespace: SmolStr,
+    depth: usize,
+}
+
+/// Passes one declaration, and gives it without its `;`. A function's body ends one too.
+fn next_declaration<'a>(cursor: &mut Cursor<'a>) -> Cursor<'a> {
+    let start = *cursor;
+    let (mut has_parameters, mut has_initializer, mut previous) = (false, false, "");
+    loop {
+        let next = cursor.peek(0);
+        match next {
+            "" | ";" => {
+                let declaration = start.up_to(*cursor);
+                cursor.skip();
+                return declaration;
+            }
+            "(" => has_parameters = true,
+            "=" if previous != "operator" => has_initializer = true,
+            "struct" | "class" | "union" | "enum" => has_parameters = false,
+            "{" if has_parameters && !has_initializer => {
+                cursor.skip();
+                return start.up_to(*cursor);
+            }
+            _ => {}
+        }
+        previous = next;
+        cursor.skip();
+    }
+}
+
+impl Scanner<'_> {
+    /// Runs `inner` one level deeper, unless that is too deep.
+    pub(super) fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.depth == MAX_DECLARATION_NESTING {
+            return None;
+        }
+        self.depth += 1;
+        let result = inner(self);
+        self.depth -= 1;
+        result
+    }
+
+    pub(super) fn evaluate(&self, expression: Cursor) -> Option<i64> {
+        (!expression.is_empty())
+            .then(|| (self.evaluate)(&expression.to_vec(), self.declarations))?
+    }
+
+    fn scoped(&self, name: &SmolStr) -> SmolStr {
+        match self.namespace.is_empty() {
+            true => name.clone(),
+            false => format_smolstr!("{}{name}", self.namespace),
+        }
+    }
+
+    fn file_scope(&mut self, mut cursor: Cursor) -> Option<()> {
+        while !cursor.is_empty() {
+            if cursor.peek(0) == "extern" && cursor.peek(1).starts_with('"') {
+                cursor.skip();
+                cursor.skip();
+                if let Some(block) = cursor.group("{") {
+                    self.nested(|scanner| scanner.file_scope(block));
+                }
+            } else if cursor.eat("namespace") {
+                self.namespace_block(&mut cursor);
+            } else {
+                self.declaration(&mut cursor, None);
+            }
+        }
+        Some(())
+    }
+
+    fn namespace_block(&mut self, cursor: &mut Cursor) {
+        let inner = match cursor.qualified_name() {
+            Some(name) => format_smolstr!("{}{name}::", self.namespace),
+            None => self.namespace.clone(),
+        };
+        if let Some(block) = cursor.group("{") {
+            let outer = std::mem::replace(&mut self.namespace, inner);
+            self.nested(|scanner| scanner.file_scope(block));
+            self.namespace = outer;
+        }
+    }
+
+    /// Passes one declaration. In a struct, its variables go to `fields`.
+    fn declaration(
+        &mut self,
+        rest: &mut Cursor,
+        mut fields: Option<&mut Vec<Variable>>,
+    ) -> Option<()> {
+        if rest.eat("template") {
+            return self.template(rest);
+        }
+        let mut cursor = next_declaration(rest);
+        if cursor.eat("using") {
+            return self.alias(cursor);
+        }
+        let specifiers = self.specifiers(&mut cursor)?;
+        loop {
+            let Declarator { name, declared } =
+                self.declarator(&mut cursor, specifiers.base.clone())?;
+            let name =
+                name.filter(|name| !name.is("operator") && !matches!(cursor.peek(0), "::" | "<"))?;
+            cursor.until(&["=", ",", "{"]);
+            let has_equals = cursor.eat("=");
+            let definition = Some(cursor.until(&[","])).filter(|tokens| !tokens.is_empty());
+            match (&declared.ty, &mut fields) {
+                (_, None) if specifiers.is_typedef => self.typedef(&name.text, declared.ty),
+                (Type::Function(signature), None) => self.function(Function {
+                    name: self.scoped(&name.text),
+                    signature: signature.clone(),
+                    body: definition.filter(|_| !has_equals).map(Cursor::to_vec),
+                    span: name.span,
+                }),
+                (_, None) => self.global(self.variable(name, declared, definition)),
+                (Type::Function(_), Some(_)) => {}
+                (_, Some(_)) if specifiers.is_typedef || specifiers.is_static => {}
+                (_, Some(fields)) => fields.push(self.variable(name, declared, None)),
+            }
+            cursor.eat(",").then_some(())?;
+        }
+    }
+
+    /// Passes a template. Of a class template, it keeps that the name is a type.
+    fn template(&mut self, rest: &mut Cursor) -> Option<()> {
+        rest.template_arguments();
+        let mut cursor = next_declaration(rest);
+        (cursor.eat("class") || cursor.eat("struct")).then_some(())?;
+        let name = self.scoped(&cursor.identifier()?.text);
+        self.declarations.tags.insert(name);
+        Some(())
+    }
+
+    /// `using name = type`
+    fn alias(&mut self, mut cursor: Cursor) -> Option<()> {
+        let name = cursor.identifier().filter(|_| cursor.eat("="))?;
+        let base = self.specifiers(&mut cursor)?.base;
+        let declarator = self.declarator(&mut cursor, base)?;
+        self.typedef(&name.text, declarator.declared.ty);
+        Some(())
+    }
+
+    fn typedef(&mut self, name: &SmolStr, ty: Type) {
+        let name = self.scoped(name);
+        // `typedef struct point point` says nothing that the tag does not.
+        if ty != Type::Named(name.clone()) {
+            self.declarations.typedefs.insert(name, ty);
+        }
+    }
+
+    fn variable(&self, name: &Token, declared: Qualified, initializer: Option<Cursor>) -> Variable {
+        let Qualified { ty, is_const } = declared;
+        let value = initializer.filter(|_| is_const).and_then(|tokens| {
+            let ty = self.declarations.resolve(&ty);
+            let is_record =
+                matches!(ty, Type::Named(name) if self.declarations.record(name).is_some());
+            ty.convert(0).filter(|_| !is_record)?;
+            ty.convert(self.evaluate(tokens)?)
+        });
+        let initializer = initializer.map(Cursor::to_vec);
+        Variable { name: name.text.clone(), ty, is_const, value, initializer, span: name.span }
+    }
+
+    fn global(&mut self, mut variable: Variable) {
+        variable.name = self.scoped(&variable.name);
+        let is_defined = matches!(
+            self.declarations.symbol(&variable.name),
+            Some(Symbol::Variable(earlier)) if earlier.initializer.is_some()
+        );
+        if !is_defined || variable.initializer.is_some() {
+            self.declarations.declare(variable.name.clone(), Symbol::Variable(variable));
+        }
+    }
+
+    /// Adds an overload, or completes an earlier declaration of the same one.
+    fn function(&mut self, mut function: Function) {
+        let Some(Symbol::Functions(overloads)) = self.declarations.symbols.get_mut(&function.name)
+        else {
+            return self
+                .declarations
+                .declare(function.name.clone(), Symbol::Functions(vec![function]));
+        };
+        let is_same = |earlier: &&mut Function| earlier.signature == function.signature;
+        match overloads.iter_mut().find(is_same) {
+            None => overloads.push(function),
+            Some(earlier) if earlier.body.is_some() => {}
+            Some(earlier) => {
+                let parameters = &mut Arc::make_mut(&mut function.signature).parameters;
+                for (new, old) in parameters.iter_mut().zip(&earlier.signature.parameters) {
+                    new.name = new.name.take().or_else(|| old.name.clone());
+                    new.default = new.default.take().or_else(|| old.default.clone());
+                }
+                *earlier = function;
+            }
+        }
+    }
+
+    /// Passes `enum …`, `struct …` or the like with its body, and gives the type's name.
+    pub(super) fn tagged_type(&mut self, cursor: &mut Cursor, is_typedef: bool) -> Option<SmolStr> {
+        let is_enum = cursor.identifier()?.is("enum");
+        let is_scoped = is_enum && (cursor.eat("class") || cursor.eat("struct"));
+        let tag = cursor.qualified_name();
+        cursor.eat("final");
+        if cursor.eat(":") {
+            cursor.until(&["{"]);
+        }
+        let body = cursor.group("{");
+        let typedef_name =
+            cursor.token().filter(|it| is_typedef && it.kind == TokenKind::Identifier);
+        let name = tag.or_else(|| Some(typedef_name?.text.clone()));
+        let name = name.map(|name| if body.is_some() { self.scoped(&name) } else { name });
+        self.declarations.tags.extend(name.clone());
+        match body {
+            Some(body) if is_enum => self.enumeration(name.clone(), is_scoped, body),
+            Some(body) => self.nested(|scanner| scanner.record(name.clone(), body))?,
+            None => {}
+        }
+        Some(name.unwrap_or_default())
+    }
+
+    fn enumeration(&mut self, name: Option<SmolStr>, is_scoped: bool, mut body: Cursor) {
+        let mut enumerators = Vec::new();
+        let mut next = Some(0);
+        while !body.is_empty() {
+            let mut row = body.until(&[","]);
+            body.skip();
+            // A row that is not understood, such as a macro that was never defined, may stand
+            // for any number of values.
+            let Some(token) = row.identifier().filter(|_| matches!(row.peek(0), "" | "=")) else {
+                next = None;
+                continue;
+            };
+            let value = if row.eat("=") { self.evaluate(row) } else { next };
+            next = value.and_then(|value: i64| value.checked_add(1));
+            let full_name = match &name {
+                Some(name) if is_scoped => format_smolstr!("{name}::{}", token.text),
+                _ => self.scoped(&token.text),
+            };
+            enumerators.push(full_name.clone());
+            let enumerator = Enumerator {
+                name: full_name.clone(),
+                value,
+                enumeration: name.clone(),
+                span: token.span,
+            };
+            self.declarations.declare(full_name, Symbol::Enumerator(enumerator));
+        }
+        if let Some(name) = name {
+            self.declarations.declare_enumeration(Enumeration { name, enumerators });
+        }
+    }
+
+    fn record(&mut self, name: Option<SmolStr>, mut body: Cursor) -> Option<()> {
+        let mut fields = Vec::new();
+        while !body.is_empty() {
+            if body.eat("public") || body.eat("protected") || body.eat("private") {
+                body.eat(":");
+            } else {
+                self.declaration(&mut body, Some(&mut fields));
+            }
+        }
+        if let Some(name) = name {
+            self.declarations.records.insert(name.clone(), Record { name, fields });
+        }
+        Some(())
+    }
+}
