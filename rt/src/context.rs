@@ -5,6 +5,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
 
+use crate::output::OutputError;
 use crate::{Code, Field, ModeId, Modes, Rtl, Rtx, insn_field};
 
 /// The facts about a target that the runtime needs and a description does not hold.
@@ -51,8 +52,10 @@ pub struct Context {
     sequences: RefCell<Vec<Vec<Rtx>>>,
     /// The insns that the peephole being tried has matched.
     pub(crate) window: RefCell<Vec<Rtx>>,
+    /// Counts the insns output, for `%=`.
+    pub(crate) insns_output: Cell<u32>,
     /// The lines printed so far for the insn being output.
-    pub(crate) assembly: RefCell<Vec<Result<String, String>>>,
+    pub(crate) assembly: RefCell<Vec<Result<String, OutputError>>>,
 }
 
 impl Context {
@@ -66,6 +69,7 @@ impl Context {
             next_label: Cell::new(1),
             sequences: RefCell::new(vec![Vec::new()]),
             window: RefCell::default(),
+            insns_output: Cell::default(),
             assembly: RefCell::default(),
             layout,
         }

@@ -79,6 +79,10 @@ pub trait Evaluator {
     fn is_after_allocation(&self) -> Truth;
     /// Whether a value of `mode` in the hard register `number` lies within `class`.
     fn is_in_class(&self, class: RegisterClass, number: u32, mode: ModeId) -> Truth;
+    /// Whether the hard register `number` is called `name`, for a `{name}` constraint.
+    fn is_register_named(&self, _number: u32, _name: &str) -> Truth {
+        Truth::Unknown
+    }
 }
 
 /// All that a compiler needs: an [`Evaluator`] that can also emit and print.
@@ -96,6 +100,7 @@ pub trait Target: Evaluator {
         alternative: usize,
     ) -> Cow<'static, str>;
     /// Prints `x` for `%1`, or for `%b1` with `letter`. For punctuation, as in `%*`, `x` is nil.
+    /// Labels (`%l1`) and symbols (`%c1`) come here too, since only the target knows their names.
     fn print_operand(&self, out: &mut String, x: Rtx, letter: Option<char>) -> Result<(), String>;
     /// Prints `address` for `%a1`.
     fn print_address(&self, out: &mut String, address: Rtx) -> Result<(), String>;

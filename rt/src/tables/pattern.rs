@@ -4,7 +4,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::SignatureId;
-use crate::{Code, FragmentId, ModeId, PredicateId};
+use crate::{Code, FragmentId, ModeId, PredicateId, Rtl, Rtx};
 
 crate::ids! {
     /// A [`Shape`].
@@ -168,5 +168,32 @@ crate::record! {
         pub first: usize,
         /// …to before the insn at this one, which may be the one after the last matched.
         pub last: usize,
+    }
+}
+
+impl Shape {
+    /// The shapes directly within this one.
+    pub fn children(&self) -> impl Iterator<Item = ShapeId> {
+        let (fields, parts): (&[ShapeField], &[ShapeId]) = match self {
+            Shape::Node { fields, .. } => (fields, &[]),
+            Shape::Operand { parts, .. } | Shape::Duplicate { parts, .. } => (&[], parts),
+        };
+        let in_fields = fields.iter().flat_map(|field| match field {
+            ShapeField::Exp { shape } => core::slice::from_ref(shape),
+            ShapeField::Vector { shapes } => shapes,
+            ShapeField::Int { .. } | ShapeField::Text { .. } => &[],
+        });
+        in_fields.chain(parts).copied()
+    }
+}
+
+impl Form {
+    /// The part of `x` that the part at `index` of an operator or parallel stands for.
+    #[inline]
+    pub fn part(self, rtl: &Rtl, x: Rtx, index: usize) -> Rtx {
+        match self {
+            Form::Parallel => rtl.element(rtl.vector(x, 0), index),
+            _ => rtl.exp(x, index),
+        }
     }
 }

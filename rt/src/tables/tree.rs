@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::ShapeId;
-use crate::FragmentId;
+use crate::{FragmentId, Rtl, Rtx};
 
 crate::ids! {
     /// A [`Decision`] of a [`Matcher`].
@@ -88,5 +88,46 @@ crate::record! {
         pub has_duplicates: bool,
         /// How many clobbers at the end of the pattern the caller would have to add.
         pub missing_clobbers: u8,
+    }
+}
+
+impl Matcher {
+    /// The rules that `x` could match, in order.
+    #[inline]
+    pub fn rules_for(&self, rtl: &Rtl, x: Rtx) -> &[Rule] {
+        let Some(mut decision) = self.decisions.last() else { return &[] };
+        loop {
+            match decision {
+                Decision::Leaf { rules } => return rules,
+                Decision::Switch { path, property, cases, otherwise } => {
+                    let value = property.of(rtl, Step::follow(path, rtl, x));
+                    let case = cases.binary_search_by_key(&value, |&(value, _)| value);
+                    decision = &self.decisions[case.map_or(*otherwise, |at| cases[at].1).index()];
+                }
+            }
+        }
+    }
+}
+
+impl Step {
+    /// Where `path` leads from `x`; nil if `x` has no such part.
+    #[inline]
+    pub fn follow(path: &[Step], rtl: &Rtl, x: Rtx) -> Rtx {
+        path.iter().fold(x, |x, step| match *step {
+            Step::Field { index } => rtl.exp(x, index.into()),
+            Step::Element { index } => rtl.element(rtl.vector(x, 0), index.into()),
+        })
+    }
+}
+
+impl Property {
+    #[inline]
+    fn of(self, rtl: &Rtl, x: Rtx) -> i64 {
+        match self {
+            Property::Code => rtl.code(x) as i64,
+            Property::Mode => rtl.mode(x).0.into(),
+            Property::Length => rtl.length(rtl.vector(x, 0)) as i64,
+            Property::Int { field } => rtl.int_field(x, field.into()),
+        }
     }
 }

@@ -1,0 +1,163 @@
+//! Making RTL from patterns: `gen_…` functions, standard names, splits and peepholes.
+
+use alloc::vec::Vec;
+
+use crate::recog::{bind, duplicates_agree, holds, try_rule};
+use crate::tables::{Body, Form, Rewrite, ScratchRequest, Shape, ShapeField, ShapeId, Tables};
+use crate::{
+    Code, Evaluator, Field, Flow, FragmentId, InsnId, MAX_OPERANDS, ModeId, Operands, Rtl, Rtx,
+    Target, Truth,
+};
+
+/// What the `gen_…` function of `insn` makes of `arguments`: the pattern of a `define_insn`, or a
+/// `sequence` of the insns of a `define_expand`. [`Context::emit`](crate::Context::emit) takes either.
+///
+/// `None` if an expander says `FAIL`, or for [`InsnId::NOTHING`]. As in GCC, neither the condition
+/// nor the predicates are tested.
+pub fn generate(cx: &(impl Target + ?Sized), insn: InsnId, arguments: &[Rtx]) -> Option<Rtx> {
+    let mut operands = [Rtx::NIL; MAX_OPERANDS];
+    let count = cx.tables()[cx.tables()[insn].signature].arguments;
+    operands.iter_mut().zip(arguments).take(count).for_each(|(operand, &given)| *operand = given);
+    let pattern = &cx.tables()[insn];
+    match pattern.body {
+        Body::Nothing => None,
+        Body::Print { .. } => {
+            Some(instantiate(cx.tables(), cx.rtl(), *pattern.shapes.first()?, &operands))
+        }
+        Body::Expand { preparation } => {
+            let insns = expand(cx, preparation, &pattern.shapes, &mut operands, Rtx::NIL)?;
+            Some(cx.rtl().sequence(&insns))
+        }
+    }
+}
+
+/// Whether the condition of the named pattern `insn` holds: GCC's `HAVE_…`.
+pub fn is_available(cx: &(impl Evaluator + ?Sized), insn: InsnId) -> bool {
+    let condition = cx.tables()[insn].condition;
+    insn != InsnId::NOTHING && holds(cx, condition, &[Rtx::NIL; MAX_OPERANDS], Rtx::NIL).is_sure()
+}
+
+/// The available pattern for a standard `operation`, such as `"add"`, with `modes` in the order
+/// in which its name has them: `optab(cx, "zero_extend", &[qi, si])` finds `zero_extendqisi2`.
+pub fn optab(cx: &(impl Evaluator + ?Sized), operation: &str, modes: &[ModeId]) -> Option<InsnId> {
+    let optabs = &cx.tables().optabs;
+    let at = optabs.binary_search_by(|entry| {
+        (entry.operation.as_str(), &entry.modes[..]).cmp(&(operation, modes))
+    });
+    at.ok().map(|at| optabs[at].insn).filter(|&insn| is_available(cx, insn))
+}
+
+/// The insns into which the first `define_split` that matches turns `insn`. As in GCC, no other
+/// is tried if that one says `FAIL`.
+pub fn split(cx: &(impl Target + ?Sized), insn: Rtx) -> Option<Vec<Rtx>> {
+    let (tables, pattern) = (cx.tables(), cx.rtl().pattern(insn));
+    let mut operands = [Rtx::NIL; MAX_OPERANDS];
+    let rules = tables.split_matcher.rules_for(cx.rtl(), pattern);
+    let rule =
+        rules.iter().find(|rule| try_rule(cx, rule, pattern, insn, &mut operands).is_sure())?;
+    let split = &tables.splits[rule.pattern as usize];
+    expand(cx, split.preparation, &split.to, &mut operands, insn)
+}
+
+/// Tries each `define_peephole2` on the start of `insns`, and gives how many of them the first
+/// that applies replaces, and with what.
+///
+/// `find_scratch` gives a hard register that meets a request, and is none of the operands so far.
+pub fn peephole(
+    cx: &(impl Target + ?Sized),
+    insns: &[Rtx],
+    mut find_scratch: impl FnMut(&ScratchRequest, &Operands) -> Option<Rtx>,
+) -> Option<(usize, Vec<Rtx>)> {
+    let tables = cx.tables();
+    let rules = tables.peephole_matcher.rules_for(cx.rtl(), cx.rtl().pattern(*insns.first()?));
+    rules.iter().find_map(|rule| {
+        let peephole = &tables.peepholes[rule.pattern as usize];
+        let window = insns.get(..peephole.from.len())?;
+        let mut operands = match_window(cx, peephole, window)?;
+        for request in &peephole.scratches {
+            operands[usize::from(request.number)] = find_scratch(request, &operands)?;
+        }
+        let replacement = expand(cx, peephole.preparation, &peephole.to, &mut operands, window[0])?;
+        Some((window.len(), replacement))
+    })
+}
+
+fn match_window(
+    cx: &(impl Target + ?Sized),
+    peephole: &Rewrite,
+    window: &[Rtx],
+) -> Option<Operands> {
+    let mut operands = [Rtx::NIL; MAX_OPERANDS];
+    let pairs =
+        || peephole.from.iter().zip(window).map(|(&shape, &insn)| (shape, cx.rtl().pattern(insn)));
+    let matches = Truth::all(pairs().map(|(shape, x)| bind(cx, shape, x, &mut operands))).is_sure()
+        && pairs().all(|(shape, x)| duplicates_agree(cx, shape, x, &operands));
+    if !matches {
+        return None;
+    }
+    cx.context().window.replace(window.to_vec());
+    holds(cx, peephole.condition, &operands, window[0]).is_sure().then_some(operands)
+}
+
+/// Runs `preparation`, then emits `shapes` unless it has done all.
+fn expand(
+    cx: &(impl Target + ?Sized),
+    preparation: Option<FragmentId>,
+    shapes: &[ShapeId],
+    operands: &mut Operands,
+    insn: Rtx,
+) -> Option<Vec<Rtx>> {
+    let (context, rtl) = (cx.context(), cx.rtl());
+    let (flow, insns) = context.capture(|| {
+        let flow = preparation.map_or(Flow::Continue, |block| cx.prepare(block, operands, insn));
+        for &shape in shapes.iter().filter(|_| flow == Flow::Continue) {
+            let x = instantiate(cx.tables(), rtl, shape, operands);
+            context.emit(x);
+            let always_jumps =
+                rtl.is(rtl.exp(x, 0), Code::Pc) && rtl.is(rtl.exp(x, 1), Code::LabelRef);
+            if rtl.is(x, Code::Set) && always_jumps {
+                context.emit_barrier();
+            }
+        }
+        flow
+    });
+    (flow != Flow::Fail).then_some(insns)
+}
+
+/// The RTL that `shape` stands for.
+pub(crate) fn instantiate(tables: &Tables, rtl: &Rtl, shape: ShapeId, operands: &Operands) -> Rtx {
+    let part = |&shape: &ShapeId| instantiate(tables, rtl, shape, operands);
+    let operator = |number: u8, mode: ModeId, parts: &[ShapeId]| {
+        let fields: Vec<Field> = parts.iter().map(part).map(Field::Exp).collect();
+        rtl.make(rtl.code(operands[usize::from(number)]), mode, &fields)
+    };
+    match tables[shape] {
+        Shape::Node { code: Code::Pc, .. } => Rtx::PC,
+        Shape::Node { code, mode, ref fields } => {
+            let field = |field: &ShapeField| match field {
+                ShapeField::Exp { shape } => Field::Exp(part(shape)),
+                ShapeField::Vector { shapes } => {
+                    Field::Vector(rtl.make_vector(&shapes.iter().map(part).collect::<Vec<_>>()))
+                }
+                ShapeField::Int { value } => Field::Int(*value),
+                ShapeField::Text { text } => Field::Text(text.as_str().into()),
+            };
+            match (code, &fields.iter().map(field).collect::<Vec<_>>()[..]) {
+                (Code::ConstInt, &[Field::Int(value)]) => rtl.const_int(value),
+                (Code::Mem, &[Field::Exp(address)]) => rtl.mem(mode, address),
+                (_, fields) => rtl.make(code, mode, fields),
+            }
+        }
+        Shape::Operand { form: Form::Scratch, mode, .. } => rtl.scratch(mode),
+        Shape::Operand { form: Form::Operator, number, mode, ref parts, .. } => {
+            operator(number, mode, parts)
+        }
+        Shape::Operand { number, .. } => operands[usize::from(number)],
+        Shape::Duplicate { form: Form::Operator, number, mode, ref parts } => {
+            let original = rtl.mode(operands[usize::from(number)]);
+            operator(number, if mode == ModeId::VOID { original } else { mode }, parts)
+        }
+        // A copy, so that a pass can change one use in place.
+        Shape::Duplicate { number, .. } => rtl.copy(operands[usize::from(number)]),
+    }
+}

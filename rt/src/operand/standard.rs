@@ -1,0 +1,187 @@
+//! The tests behind the standard predicates and constraints.
+//!
+//! Volatile memory is always an operand here. GCC refuses it in some passes only, and a pass that
+//! must not move it has to look for itself anyway.
+
+use crate::tables::StandardTest;
+use crate::{Code, CodeClass, Evaluator, ModeId, Rtl, Rtx, Truth};
+
+#[inline]
+pub(super) fn passes(
+    cx: &(impl Evaluator + ?Sized),
+    test: StandardTest,
+    op: Rtx,
+    mode: ModeId,
+) -> Truth {
+    match test {
+        StandardTest::Register | StandardTest::General if cx.rtl().is(op, Code::Reg) => {
+            Truth::from(has_mode(cx.rtl(), op, mode)).and(|| cx.is_operand_register(op))
+        }
+        _ => passes_any(cx, test, op, mode),
+    }
+}
+
+fn passes_any(cx: &(impl Evaluator + ?Sized), test: StandardTest, op: Rtx, mode: ModeId) -> Truth {
+    let rtl = cx.rtl();
+    let (code, own_mode) = (rtl.code(op), rtl.mode(op));
+    let given = |holds: bool| Truth::from(holds);
+    match test {
+        StandardTest::General => match code {
+            _ if code.is_constant() => immediate(cx, op, mode),
+            Code::Subreg => subreg(cx, op, mode),
+            _ => given(has_mode(rtl, op, mode)).and(|| place(cx, op)),
+        },
+        StandardTest::Register => register(cx, op, mode),
+        StandardTest::PointerRegister => {
+            cx.is_pointer_mode(own_mode).and(|| register(cx, op, own_mode))
+        }
+        StandardTest::Scratch => given(has_mode(rtl, op, mode)).and(|| match code {
+            Code::Reg => !cx.is_pseudo(op),
+            _ => given(code == Code::Scratch),
+        }),
+        StandardTest::Immediate => given(code.is_constant()).and(|| immediate(cx, op, mode)),
+        StandardTest::ConstInt => given(code == Code::ConstInt && int_fits(rtl, op, mode)),
+        StandardTest::ConstScalarInt => {
+            given(matches!(code, Code::ConstInt | Code::ConstWideInt) && int_fits(rtl, op, mode))
+        }
+        StandardTest::ConstDouble => {
+            given(code == Code::ConstDouble && constant_suits(rtl, op, mode))
+        }
+        StandardTest::Memory => memory(cx, op, mode),
+        StandardTest::Indirect => memory(cx, op, mode).and(|| {
+            let address = rtl.exp(without_subreg(rtl, op), 0);
+            passes(cx, StandardTest::General, address, ModeId::VOID)
+        }),
+        StandardTest::OffsettableMemory => given(code == Code::Mem).and(|| offsettable(cx, op)),
+        StandardTest::Address => {
+            let is_integer =
+                own_mode == ModeId::VOID || rtl.modes()[own_mode].class.is_scalar_int();
+            given(is_integer).and(|| cx.is_legitimate_address(mode, op))
+        }
+        StandardTest::Push | StandardTest::Pop => {
+            let address = rtl.as_mem(op).unwrap_or_default();
+            let moves = match test {
+                StandardTest::Push => [Code::PreDec, Code::PreInc, Code::PreModify],
+                _ => [Code::PostInc, Code::PostDec, Code::PostModify],
+            };
+            given(has_mode(rtl, op, mode) && moves.contains(&rtl.code(address)))
+                .and(|| cx.is_stack_pointer(rtl.exp(address, 0)))
+        }
+    }
+}
+
+#[inline]
+fn has_mode(rtl: &Rtl, op: Rtx, mode: ModeId) -> bool {
+    mode == ModeId::VOID || rtl.mode(op) == mode
+}
+
+fn without_subreg(rtl: &Rtl, op: Rtx) -> Rtx {
+    if rtl.is(op, Code::Subreg) { rtl.exp(op, 0) } else { op }
+}
+
+/// Whether an integer constant is in the form that `mode` gives its value.
+fn int_fits(rtl: &Rtl, op: Rtx, mode: ModeId) -> bool {
+    match rtl.code(op) {
+        _ if mode == ModeId::VOID => true,
+        Code::ConstWideInt => {
+            (rtl.fields(op).len() as i64 - 1) * 64 < rtl.modes()[mode].precision.constant
+        }
+        _ => rtl.as_int(op).is_none_or(|value| rtl.modes().truncate(value, mode) == value),
+    }
+}
+
+/// Whether a constant can be a value of `mode`. One without a mode can only be an integer.
+fn constant_suits(rtl: &Rtl, op: Rtx, mode: ModeId) -> bool {
+    has_mode(rtl, op, mode)
+        || (rtl.mode(op) == ModeId::VOID && rtl.modes()[mode].class.is_scalar_int())
+}
+
+fn immediate(cx: &(impl Evaluator + ?Sized), op: Rtx, mode: ModeId) -> Truth {
+    let rtl = cx.rtl();
+    let fits =
+        constant_suits(rtl, op, mode) && (!rtl.is(op, Code::ConstInt) || int_fits(rtl, op, mode));
+    let mode = if mode == ModeId::VOID { rtl.mode(op) } else { mode };
+    Truth::from(fits).and(|| cx.is_legitimate_constant(mode, op))
+}
+
+/// Whether `op` is a usable register, or memory at a valid address.
+fn place(cx: &(impl Evaluator + ?Sized), op: Rtx) -> Truth {
+    match cx.rtl().code(op) {
+        Code::Reg => cx.is_operand_register(op),
+        Code::Mem => cx.is_legitimate_address(cx.rtl().mode(op), cx.rtl().exp(op, 0)),
+        _ => Truth::No,
+    }
+}
+
+fn subreg(cx: &(impl Evaluator + ?Sized), op: Rtx, mode: ModeId) -> Truth {
+    let rtl = cx.rtl();
+    let inner = rtl.exp(op, 0);
+    let (outer_mode, inner_mode) = (&rtl.modes()[rtl.mode(op)], &rtl.modes()[rtl.mode(inner)]);
+    let widens = match outer_mode.size_is_pending || inner_mode.size_is_pending {
+        true => Truth::Unknown,
+        false => (outer_mode.precision.constant > inner_mode.precision.constant).into(),
+    };
+    let is_sound = match rtl.code(inner) {
+        _ if outer_mode.class.is_scalar_float() && widens.is_sure() => Truth::No,
+        // Until allocation, a subreg of memory must be readable as that memory's first bytes.
+        Code::Mem => cx
+            .is_after_allocation()
+            .or(|| Truth::from(rtl.subreg_offset(op) == Default::default()).and(|| !widens)),
+        _ => Truth::Yes,
+    };
+    Truth::from(has_mode(rtl, op, mode)).and(|| is_sound).and(|| place(cx, inner))
+}
+
+fn register(cx: &(impl Evaluator + ?Sized), op: Rtx, mode: ModeId) -> Truth {
+    let rtl = cx.rtl();
+    let is_register = match rtl.code(without_subreg(rtl, op)) {
+        Code::Reg => Truth::Yes,
+        // Allocation will load it into one.
+        Code::Mem if rtl.is(op, Code::Subreg) => !cx.is_after_allocation(),
+        _ => Truth::No,
+    };
+    is_register.and(|| passes(cx, StandardTest::General, op, mode))
+}
+
+fn memory(cx: &(impl Evaluator + ?Sized), op: Rtx, mode: ModeId) -> Truth {
+    let rtl = cx.rtl();
+    let is_memory = match rtl.code(op) {
+        Code::Subreg if rtl.is(rtl.exp(op, 0), Code::Mem) => cx.is_after_allocation(),
+        code => (code == Code::Mem).into(),
+    };
+    is_memory.and(|| passes(cx, StandardTest::General, op, mode))
+}
+
+/// Whether the last byte of the memory `op` can be addressed in the same way as the first.
+fn offsettable(cx: &(impl Evaluator + ?Sized), op: Rtx) -> Truth {
+    let rtl = cx.rtl();
+    let (mode, address) = (rtl.mode(op), rtl.exp(op, 0));
+    if rtl.code(address).class() == CodeClass::AutoIncrement {
+        return Truth::No;
+    }
+    cx.is_legitimate_address(mode, address).and(|| {
+        if rtl.code(address).is_constant() {
+            return Truth::Yes;
+        }
+        let (Some(size), Some(byte)) = (rtl.modes().fixed_size(mode), rtl.modes().int_of_bits(8))
+        else {
+            return Truth::Unknown;
+        };
+        cx.is_legitimate_address(byte, displaced(rtl, address, (size - 1).max(0)))
+    })
+}
+
+fn displaced(rtl: &Rtl, address: Rtx, by: i64) -> Rtx {
+    let (code, mode) = (rtl.code(address), rtl.mode(address));
+    let (base, offset) = (rtl.exp(address, 0), rtl.exp(address, 1));
+    let plus = |x| rtl.binary(Code::Plus, mode, x, rtl.const_int(by));
+    match code {
+        Code::ConstInt => rtl.const_int(rtl.int_field(address, 0).wrapping_add(by)),
+        Code::Const => rtl.unary(code, mode, displaced(rtl, base, by)),
+        Code::SymbolRef | Code::LabelRef => rtl.unary(Code::Const, mode, plus(address)),
+        Code::Plus | Code::LoSum if rtl.code(offset).is_constant() => {
+            rtl.binary(code, mode, base, displaced(rtl, offset, by))
+        }
+        _ => plus(address),
+    }
+}
