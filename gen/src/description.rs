@@ -69,7 +69,7 @@ impl Description {
     /// As much of the description as is sound; the rest is reported.
     pub fn load_partly(inputs: &Inputs, session: &mut Session) -> Option<Description> {
         let (modes, expanded) = inputs.expand(session)?;
-        let model = Model::build(&expanded, modes, &mut session.diagnostics);
+        let model = Model::build(&expanded, modes, &session.sources, &mut session.diagnostics);
         let fragments = Fragments::analyze(&expanded, &model, inputs, session);
         let numbering = Numbering::new(&model, |condition| fragments.verdict(condition));
         Some(Description { expanded, model, fragments, numbering })

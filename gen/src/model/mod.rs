@@ -1,21 +1,24 @@
 //! A description, typed and resolved: names have become ids, and strings have been parsed.
 
 pub(crate) mod attributes;
+mod build;
 mod fragment;
 mod numbering;
 mod pattern;
 pub(crate) mod pipeline;
+mod standard_names;
 
 use indexmap::{IndexMap, IndexSet};
 use machdesc_rt::FragmentId;
 use machdesc_rt::tables::{Choices, Constraint, Predicate, Shape};
-use machdesc_source::{Diagnostics, Span};
+use machdesc_source::{Diagnostics, Sources, Span};
 use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
 pub(crate) use self::fragment::{Fragment, FragmentTable, Role};
 pub(crate) use self::numbering::Numbering;
 pub(crate) use self::pattern::{Operand, Pattern, PatternId, PatternKind};
+pub(crate) use self::standard_names::StandardNames;
 use crate::expand::{Expanded, Language, Text};
 use crate::modes::PortModes;
 
@@ -66,7 +69,12 @@ pub(crate) struct ConstraintDefinition {
 
 impl Model {
     /// Resolves `expanded`. A definition that is at fault is reported and left out.
-    pub fn build(expanded: &Expanded, modes: PortModes, diagnostics: &mut Diagnostics) -> Model {
+    pub fn build(
+        expanded: &Expanded,
+        modes: PortModes,
+        sources: &Sources,
+        diagnostics: &mut Diagnostics,
+    ) -> Model {
         let mut model = Model { modes, ..Model::default() };
         for adjustment in &model.modes.adjustments {
             let text = Text { value: adjustment.expression.clone(), span: adjustment.span };
@@ -76,6 +84,7 @@ impl Model {
                 &text,
             ));
         }
+        build::fill(&mut model, expanded, sources, diagnostics);
         model.pipeline = pipeline::Pipeline::build(expanded, &mut model.fragments, diagnostics);
         model.attributes = attributes::Attributes::build(expanded, &mut model, diagnostics);
         model
@@ -84,5 +93,13 @@ impl Model {
     /// Every pattern, in order.
     pub fn patterns(&self) -> impl Iterator<Item = (PatternId, &Pattern)> {
         self.patterns.iter().enumerate().map(|(index, pattern)| (PatternId::new(index), pattern))
+    }
+}
+
+impl std::ops::Index<PatternId> for Model {
+    type Output = Pattern;
+
+    fn index(&self, id: PatternId) -> &Pattern {
+        &self.patterns[id.index()]
     }
 }

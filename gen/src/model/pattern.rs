@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use machdesc_rt::FragmentId;
 use machdesc_rt::tables::{self, Form, ScratchRequest, ShapeId, Template};
+use smol_str::SmolStr;
 
 use crate::expand::{Definition, Node, Text};
 
@@ -24,12 +25,21 @@ pub(crate) enum PatternKind {
     Peephole,
 }
 
+impl PatternKind {
+    /// Whether its definition starts with a name.
+    pub fn has_name(self) -> bool {
+        matches!(self, PatternKind::Insn | PatternKind::Expand)
+    }
+}
+
 /// An insn, expander, split or peephole.
 #[derive(Debug)]
 pub(crate) struct Pattern {
     pub kind: PatternKind,
     /// The name as written, with its `*`; empty if there is none.
     pub name: Text,
+    /// What tables and messages call it: its name, or else `*file:line`.
+    pub label: SmolStr,
     pub definition: Arc<Definition>,
     /// What it matches, or what an expander emits: a shape for each insn.
     pub shapes: Vec<ShapeId>,
@@ -73,8 +83,7 @@ impl Pattern {
 
     /// Its RTL template as written.
     pub fn written_rtl(&self) -> &[Arc<Node>] {
-        let is_named = matches!(self.kind, PatternKind::Insn | PatternKind::Expand);
-        self.definition.node.vector(is_named.into())
+        self.definition.node.vector(self.kind.has_name().into())
     }
 
     /// Its `set_attr`s as written.

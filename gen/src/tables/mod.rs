@@ -2,25 +2,67 @@
 
 pub(crate) mod attributes;
 pub(crate) mod automata;
+mod decision;
+mod patterns;
+mod reach;
 
-use std::collections::BTreeSet;
+use machdesc_rt::tables::{OptabEntry, Tables};
 
-use machdesc_rt::FragmentId;
-use machdesc_rt::tables::Tables;
-
+pub(crate) use self::reach::fragments_of;
 use crate::Part;
 use crate::description::Description;
+use crate::expand::Expanded;
+use crate::model::StandardNames;
 
 /// The tables for `parts`.
-pub(crate) fn build(description: &Description, _parts: &[Part]) -> Tables {
-    Tables { modes: description.model.modes.table.clone(), ..Tables::default() }
+pub(crate) fn build(description: &Description, parts: &[Part]) -> Tables {
+    let model = &description.model;
+    let unspec_names = enum_values(&description.expanded, "unspec");
+    let mut tables = Tables {
+        modes: model.modes.table.clone(),
+        unspec_volatile_names: enum_values(&description.expanded, "unspecv")
+            .or(unspec_names.clone())
+            .unwrap_or_default(),
+        unspec_names: unspec_names.unwrap_or_default(),
+        predicates: model.predicates.values().map(|it| it.predicate.clone()).collect(),
+        constraints: model.constraints.values().map(|it| it.constraint.clone()).collect(),
+        choices: model.choices.iter().cloned().collect(),
+        ..Tables::default()
+    };
+    patterns::fill(&mut tables, description, parts);
+    let has = |part| parts.contains(&part);
+    if has(Part::Expansion) {
+        tables.optabs = optabs(&tables);
+    }
+    if has(Part::Constraints) || has(Part::Attributes) || has(Part::Pipelines) {
+        tables.attributes = attributes::build(description);
+    }
+    if has(Part::Pipelines) {
+        tables.pipeline = automata::build(&model.pipeline);
+    }
+    tables
 }
 
-/// The fragments that `part` runs itself. What those call in turn is not followed.
-pub(crate) fn fragments_of(
-    description: &Description,
-    _tables: &Tables,
-    _part: Part,
-) -> BTreeSet<FragmentId> {
-    description.model.fragments.iter().map(|(id, _)| id).collect()
+fn enum_values(expanded: &Expanded, name: &str) -> Option<Vec<(String, i64)>> {
+    Some(
+        expanded
+            .enums
+            .get(name)?
+            .values
+            .iter()
+            .map(|it| (it.constant.to_string(), it.value))
+            .collect(),
+    )
+}
+
+/// genopinit: the patterns with standard names.
+fn optabs(tables: &Tables) -> Vec<OptabEntry> {
+    let names = StandardNames::new(&tables.modes);
+    let entry = |&insn: &machdesc_rt::InsnId| {
+        let name = names.parse(&tables[insn].name)?;
+        Some(OptabEntry { operation: name.operation, modes: name.modes, insn })
+    };
+    let mut entries: Vec<_> = tables.insns_by_name.iter().filter_map(entry).collect();
+    entries.sort();
+    entries
 }

@@ -14,7 +14,7 @@ pub(super) fn passes(
     mode: ModeId,
 ) -> Truth {
     match test {
-        StandardTest::Register | StandardTest::General if cx.rtl().is(op, Code::Reg) => {
+        StandardTest::Register | StandardTest::General | StandardTest::NotMemory if cx.rtl().is(op, Code::Reg) => {
             Truth::from(has_mode(cx.rtl(), op, mode)).and(|| cx.is_operand_register(op))
         }
         _ => passes_any(cx, test, op, mode),
@@ -31,7 +31,8 @@ fn passes_any(cx: &(impl Evaluator + ?Sized), test: StandardTest, op: Rtx, mode:
             Code::Subreg => subreg(cx, op, mode),
             _ => given(has_mode(rtl, op, mode)).and(|| place(cx, op)),
         },
-        StandardTest::Register => register(cx, op, mode),
+        StandardTest::NotMemory if code.is_constant() => immediate(cx, op, mode),
+        StandardTest::Register | StandardTest::NotMemory => register(cx, op, mode),
         StandardTest::PointerRegister => {
             cx.is_pointer_mode(own_mode).and(|| register(cx, op, own_mode))
         }

@@ -150,6 +150,8 @@ crate::record! {
         Register,
         /// A register in the mode of addresses.
         PointerRegister,
+        /// A register or a legitimate constant.
+        NotMemory,
         /// A `scratch` or a hard register.
         Scratch,
         /// A legitimate constant.
@@ -213,5 +215,17 @@ crate::record! {
             /// The test.
             test: Test,
         },
+    }
+}
+
+impl Test {
+    /// The tests directly within this one.
+    pub fn parts(&self) -> &[Test] {
+        match self {
+            Test::All { tests } | Test::Any { tests } => tests,
+            Test::Not { test } => core::slice::from_ref(test),
+            Test::Choose { tests } => &tests[..],
+            _ => &[],
+        }
     }
 }

@@ -93,7 +93,7 @@ crate::record! {
     /// A `define_insn`, `define_expand` or `define_peephole`.
     #[derive(Clone, Debug, Default)]
     pub struct Insn {
-        /// The name, or `file:line` if it has none.
+        /// The name, or `*file:line` if it has none.
         pub name: String,
         /// The RTL template. That of a `define_insn` is one shape, a `parallel` if need be.
         pub shapes: Vec<ShapeId>,
