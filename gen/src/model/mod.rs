@@ -7,6 +7,7 @@ mod numbering;
 mod pattern;
 pub(crate) mod pipeline;
 mod standard_names;
+mod word;
 
 use indexmap::{IndexMap, IndexSet};
 use machdesc_rt::FragmentId;

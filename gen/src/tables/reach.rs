@@ -63,7 +63,9 @@ pub(crate) fn fragments_of(
             tables.splits.iter().chain(&tables.peepholes).for_each(|it| reach.rewrite(it))
         }
         Part::Attributes => {}
-        Part::Pipelines => {}
+        Part::Pipelines => {
+            reach.fragments.extend(tables.pipeline.bypasses.iter().filter_map(|it| it.guard))
+        }
     }
     if matches!(part, Part::Constraints | Part::Attributes | Part::Pipelines) {
         let (fragments, predicates) = attributes::calls(tables, part);

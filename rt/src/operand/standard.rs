@@ -14,7 +14,9 @@ pub(super) fn passes(
     mode: ModeId,
 ) -> Truth {
     match test {
-        StandardTest::Register | StandardTest::General | StandardTest::NotMemory if cx.rtl().is(op, Code::Reg) => {
+        StandardTest::Register | StandardTest::General | StandardTest::NotMemory
+            if cx.rtl().is(op, Code::Reg) =>
+        {
             Truth::from(has_mode(cx.rtl(), op, mode)).and(|| cx.is_operand_register(op))
         }
         _ => passes_any(cx, test, op, mode),

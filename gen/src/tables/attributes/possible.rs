@@ -1,0 +1,103 @@
+//! What an insn's attributes and reservation can be, as far as the description alone tells.
+
+use machdesc_rt::attributes::{AttributeId, Expr, ExprId};
+use machdesc_rt::pipeline::ReservationId;
+use machdesc_rt::{FragmentId, Truth};
+use rustc_hash::FxHashMap;
+
+use crate::model::attributes::{Attributes, Folder, Values, ValuesId};
+use crate::model::{PatternId, Pool};
+
+/// The choice among all reservations. It is by far the largest expression, but it only sees the
+/// values that its attributes can have, and many insns agree on those.
+pub(super) struct ReservationChoice {
+    /// The number of the first reservation whose test holds, or -1.
+    written: ExprId,
+    reads: Pool<AttributeId>,
+    reads_alternative: bool,
+    folded: FxHashMap<(Vec<ValuesId>, Option<usize>), ExprId>,
+}
+
+impl ReservationChoice {
+    pub fn new(attributes: &Attributes, folder: &mut Folder<'_>) -> ReservationChoice {
+        let exprs = &mut folder.exprs;
+        let tests = attributes.reservation_tests.iter().zip(0..);
+        let arms = tests.map(|(&test, number)| (test, exprs.constant(number))).collect();
+        let otherwise = exprs.constant(-1);
+        let written = exprs.add(Expr::Cond { arms, otherwise });
+        let (mut reads, mut reads_alternative) = (Pool::default(), false);
+        exprs.walk(written, &mut |expr| {
+            reads.extend(expr.attribute());
+            reads_alternative |= matches!(expr, Expr::IsAlternative { .. });
+        });
+        ReservationChoice { written, reads, reads_alternative, folded: FxHashMap::default() }
+    }
+
+    /// The choice for the alternative that `folder` is at.
+    pub fn fold(&mut self, folder: &mut Folder<'_>) -> ExprId {
+        let values = self.reads.iter().map(|&attribute| folder.attribute(attribute).1).collect();
+        let alternative = folder.alternative().filter(|_| self.reads_alternative);
+        *self.folded.entry((values, alternative)).or_insert_with(|| folder.expr(self.written))
+    }
+}
+
+/// Tells what is possible for each alternative of each insn. An answer may have values that no
+/// insn really gets, since tests are taken to be independent, but it never lacks one.
+pub(crate) struct Possibilities<'a> {
+    attributes: &'a Attributes,
+    folder: Folder<'a>,
+    choice: ReservationChoice,
+}
+
+impl<'a> Possibilities<'a> {
+    /// `verdict` gives what is known of each `match_test`.
+    pub fn new(attributes: &'a Attributes, verdict: &'a dyn Fn(FragmentId) -> Truth) -> Self {
+        let mut folder = Folder::new(attributes, verdict);
+        let choice = ReservationChoice::new(attributes, &mut folder);
+        Possibilities { attributes, folder, choice }
+    }
+
+    /// The constant attributes that the reservations test: those that name a CPU.
+    pub fn cpu_attributes(&self) -> Vec<AttributeId> {
+        self.choice.reads.iter().copied().filter(|&it| self.attributes[it].is_constant).collect()
+    }
+
+    /// Takes `attribute` to have `value` from now on, in place of what was assumed of it before.
+    pub fn assume(&mut self, attribute: AttributeId, value: i64) {
+        self.folder.assume(attribute, value);
+    }
+
+    /// The values of `attribute`. They are not known for a pattern that is no insn.
+    pub fn values(
+        &mut self,
+        insn: PatternId,
+        alternative: usize,
+        attribute: AttributeId,
+    ) -> Values {
+        self.folder.enter(self.attributes.row_of(insn)?, alternative);
+        let (_, values) = self.folder.attribute(attribute);
+        self.folder.values(values).map(<[i64]>::to_vec)
+    }
+
+    /// The reservations, in order. `None` comes first if it can be left without one.
+    pub fn reservations(
+        &mut self,
+        insn: PatternId,
+        alternative: usize,
+    ) -> Vec<Option<ReservationId>> {
+        let Some(row) = self.attributes.row_of(insn) else { return vec![None] };
+        self.folder.enter(row, alternative);
+        let choice = self.choice.fold(&mut self.folder);
+        let numbers = self.folder.values_id(choice);
+        let numbers = self.folder.values(numbers).unwrap_or_default();
+        numbers.iter().map(|&number| number.try_into().ok().map(ReservationId)).collect()
+    }
+
+    /// Whether the test of `reservation` can hold for some insn.
+    pub fn can_apply(&mut self, reservation: ReservationId) -> bool {
+        let test = self.attributes.reservation_tests[reservation.index()];
+        self.folder.enter_any_row();
+        let folded = self.folder.expr(test);
+        self.folder.exprs[folded] != Expr::Constant { value: 0 }
+    }
+}
