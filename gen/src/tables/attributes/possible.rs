@@ -57,9 +57,11 @@ impl<'a> Possibilities<'a> {
         Possibilities { attributes, folder, choice }
     }
 
-    /// The constant attributes that the reservations test: those that name a CPU.
-    pub fn cpu_attributes(&self) -> Vec<AttributeId> {
-        self.choice.reads.iter().copied().filter(|&it| self.attributes[it].is_constant).collect()
+    /// The attribute that names the CPU: of the constant ones that reservations test, that with
+    /// the most values.
+    pub fn cpu_attribute(&self) -> Option<AttributeId> {
+        let constants = self.choice.reads.iter().filter(|&&it| self.attributes[it].is_constant);
+        constants.copied().max_by_key(|&it| self.attributes[it].values.len())
     }
 
     /// Takes `attribute` to have `value` from now on, in place of what was assumed of it before.
@@ -93,11 +95,12 @@ impl<'a> Possibilities<'a> {
         numbers.iter().map(|&number| number.try_into().ok().map(ReservationId)).collect()
     }
 
-    /// Whether the test of `reservation` can hold for some insn.
-    pub fn can_apply(&mut self, reservation: ReservationId) -> bool {
-        let test = self.attributes.reservation_tests[reservation.index()];
+    /// The reservations whose test can hold for some insn, given what is assumed.
+    pub fn applicable_reservations(&mut self) -> Vec<ReservationId> {
         self.folder.enter_any_row();
-        let folded = self.folder.expr(test);
-        self.folder.exprs[folded] != Expr::Constant { value: 0 }
+        let never = self.folder.exprs.constant(0);
+        let tests = self.attributes.reservation_tests.iter().enumerate();
+        let possible = tests.filter(|&(_, &test)| self.folder.expr(test) != never);
+        possible.map(|(index, _)| ReservationId::new(index)).collect()
     }
 }

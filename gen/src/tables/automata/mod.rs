@@ -8,6 +8,8 @@
 
 mod minimize;
 mod rules;
+#[cfg(feature = "cli")]
+pub(crate) mod trace;
 
 use machdesc_rt::codec;
 use machdesc_rt::pipeline::{
@@ -79,7 +81,9 @@ fn walk(rules: &Rules, budget: usize) -> Option<Table> {
     let mut explorer = Explorer::new(rules);
     let mut next = Vec::new();
     while next.len() < explorer.states() * inputs {
-        if explorer.states() > budget || explorer.size() * work_per_word > budget * WORK_PER_STATE {
+        if explorer.states() > budget
+            || explorer.size() * work_per_word > budget.saturating_mul(WORK_PER_STATE)
+        {
             return None;
         }
         let to = explorer.step(next.len() / inputs, Input::new(next.len() % inputs));
