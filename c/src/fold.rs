@@ -238,7 +238,7 @@ impl DataModel {
         }
     }
 
-    /// The value of an integer constant expression. Overflow is an error.
+    /// The value of an integer constant expression. Overflow is an error, but in `#if`.
     pub fn fold(self, expr: &Expr, names: &dyn Names) -> Result<Integer, Diagnostic> {
         Folder { model: self, names, is_evaluated: true }.fold(expr)
     }
@@ -309,6 +309,12 @@ impl Folder<'_> {
         let is_decided =
             matches!((op, a.value != 0), (BinaryOp::And, false) | (BinaryOp::Or, true));
         let b = self.only_if(!is_decided).fold(b)?;
+        if self.model == DataModel::PREPROCESSOR && op.is_shift() {
+            // `#if` gives every count a meaning: a negative one shifts the other way.
+            let count = b.value.unsigned_abs().min(64) as u32;
+            let is_left = (op == BinaryOp::ShiftLeft) == (b.value >= 0);
+            return Ok(a.ty.convert(if is_left { a.value << count } else { a.value >> count }));
+        }
         self.check(self.model.binary(op, a, b), self.model.result_type(op, a.ty, b.ty), span)
     }
 
@@ -326,6 +332,8 @@ impl Folder<'_> {
         ty: IntegerType,
         span: Span,
     ) -> Result<Integer, Diagnostic> {
+        let wraps = self.model == DataModel::PREPROCESSOR;
+        let result = if wraps { result.or_else(Fault::wrap) } else { result };
         result.or_else(|fault| match self.is_evaluated {
             true => Err(Diagnostic::error(span, format!("{fault} in a constant expression"))),
             false => Ok(ty.convert(0)),

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs, process};
 
-use machdesc_source::{Diagnostic, Span, Style};
+use machdesc_source::{Diagnostic, Span, Style, with_deep_stack};
 
 use crate::{Error, Session};
 
 /// Something that makes one Rust file: a [`Machine`](crate::Machine), or one of the tables in
 /// [`def`](crate::def) and [`gty`](crate::gty).
-pub trait Generator {
+pub trait Generator: Sync {
     /// The name of the file, such as `machine.rs`.
     fn file_name(&self) -> String;
 
@@ -85,7 +85,7 @@ impl Build {
                 let message = format!("two generators would write `{name}`");
                 session.diagnostics.push(Diagnostic::error(Span::NONE, message));
             }
-            files.push((folder.join(name), generator.generate(session)));
+            files.push((folder.join(name), with_deep_stack(|| generator.generate(session))));
         }
         for (path, text) in session.if_sound(files)? {
             session.diagnostics.report(write_if_changed(&path, text?.as_bytes()))?;

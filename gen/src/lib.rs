@@ -33,3 +33,8 @@ mod tables;
 pub use build::{Build, Generator};
 pub use machine::{Machine, Part};
 pub use session::{CFlags, Error, Session};
+
+/// `1 template`, `2 templates`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

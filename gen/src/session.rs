@@ -50,6 +50,13 @@ pub struct CFlags {
     pub defines: Vec<String>,
 }
 
+impl CFlags {
+    pub(crate) fn options(&self) -> machdesc_c::preprocess::Options {
+        let CFlags { include_dirs, defines } = self.clone();
+        machdesc_c::preprocess::Options { include_dirs, defines, ..Default::default() }
+    }
+}
+
 /// A failed run. It prints as its diagnostics, each with its place and source line.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error(pub(crate) String);

@@ -3,6 +3,8 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::Poly;
+
 crate::ids! {
     /// A mode, by its index in its target's [`Modes`]. The generated `Mode` converts to it.
     pub struct ModeId(u16);
@@ -61,15 +63,6 @@ crate::record! {
         Opaque,
     }
 
-    /// `constant + scaled * x`, where `x` is the run-time vector length of a target such as SVE.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Poly {
-        /// The value when `x` is 0.
-        pub constant: i64,
-        /// The coefficient of `x`.
-        pub scaled: i64,
-    }
-
     /// What is known of one mode.
     #[derive(Clone, Debug, PartialEq, Eq)]
     pub struct ModeInfo {
@@ -101,6 +94,19 @@ crate::record! {
     }
 }
 
+/// A property of a mode that a port can set at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Adjusted {
+    /// The number of elements, and with it the size.
+    Lanes,
+    /// The size in bytes.
+    Size,
+    /// The precision in bits.
+    Precision,
+    /// The alignment in bytes.
+    Alignment,
+}
+
 impl ModeClass {
     /// Whether this is `Int` or `PartialInt`.
     pub const fn is_scalar_int(self) -> bool {
@@ -115,18 +121,6 @@ impl ModeClass {
     /// Whether this is a vector of any kind.
     pub const fn is_vector(self) -> bool {
         self as u8 >= ModeClass::VectorBool as u8 && self as u8 <= ModeClass::VectorFloat as u8
-    }
-}
-
-impl Poly {
-    /// A value that does not depend on the vector length.
-    pub const fn fixed(constant: i64) -> Poly {
-        Poly { constant, scaled: 0 }
-    }
-
-    /// The value, if it does not depend on the vector length.
-    pub const fn to_constant(self) -> Option<i64> {
-        if self.scaled == 0 { Some(self.constant) } else { None }
     }
 }
 
@@ -156,6 +150,39 @@ impl Modes {
         let fits =
             |info: &ModeInfo| info.class == ModeClass::Int && info.precision == Poly::fixed(bits);
         self.list.iter().position(fits).map(ModeId::new)
+    }
+
+    /// Sets a property of `mode`, and with it that of the modes whose elements it is.
+    pub fn adjust(&mut self, mode: ModeId, property: Adjusted, value: Poly) {
+        let element = self[self[mode].inner].clone();
+        let info = &mut self[mode];
+        match property {
+            Adjusted::Lanes => {
+                (info.lanes, info.precision) = (value, value * element.precision.constant);
+                info.size = info.precision / 8;
+            }
+            Adjusted::Size => info.size = value,
+            Adjusted::Precision => info.precision = value,
+            Adjusted::Alignment => info.alignment = value.constant as u32,
+        }
+        info.size_is_pending &= property == Adjusted::Alignment;
+        if property == Adjusted::Size {
+            info.alignment = 1 << (value.constant | value.scaled | 1 << 31).trailing_zeros();
+        }
+        let ModeInfo { size, alignment, size_is_pending, .. } = *info;
+        let wholes = self
+            .list
+            .iter_mut()
+            .enumerate()
+            .filter(|(id, it)| it.inner == mode && *id != mode.index());
+        for (_, whole) in
+            wholes.filter(|_| matches!(property, Adjusted::Size | Adjusted::Alignment))
+        {
+            whole.size = whole.lanes * size.constant;
+            whole.size_is_pending &= size_is_pending;
+            whole.alignment =
+                alignment * if whole.class.is_vector() { whole.lanes.constant as u32 } else { 1 };
+        }
     }
 
     /// `value` as a `const_int` of `mode` holds it: cut to the mode's bits and sign-extended.

@@ -154,6 +154,11 @@ impl Diagnostics {
         self.errors > 0
     }
 
+    /// How many are errors.
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
     /// Whether there are none at all.
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()

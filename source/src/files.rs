@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::{fmt, fs};
 
-use crate::Span;
+use crate::{Diagnostic, Span};
 
 /// The size of the largest file that is read.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -105,6 +105,24 @@ impl Sources {
         }
         self.by_path.insert(key, self.files.len());
         Ok(self.push(path.to_owned(), text, included_at))
+    }
+
+    /// [`load`](Self::load), with a failure as an error at `included_at`.
+    pub fn open(&mut self, path: &Path, included_at: Span) -> Result<Arc<SourceFile>, Diagnostic> {
+        self.load(path, included_at).map_err(|error| {
+            Diagnostic::error(included_at, format!("cannot read `{}`: {error}", path.display()))
+        })
+    }
+
+    /// Adds text that is part of the program, once however often it is asked for.
+    pub fn built_in(&mut self, name: &str, text: &str) -> Arc<SourceFile> {
+        match self.by_path.get(Path::new(name)) {
+            Some(&index) => self.files[index].clone(),
+            None => {
+                self.by_path.insert(name.into(), self.files.len());
+                self.add(name, text)
+            }
+        }
     }
 
     /// Reads a file as it is, and notes it among [`paths_read`](Self::paths_read).

@@ -1,12 +1,48 @@
 //! `machdesc cpp`.
 
-use crate::Session;
+use std::fmt::Write;
+use std::path::PathBuf;
 
-/// The arguments.
+use machdesc_c::preprocess::{Options, Preprocessor, Step, print};
+use machdesc_source::Sources;
+
+use crate::{CFlags, Session};
+
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// The C file
+    file: PathBuf,
+    #[command(flatten)]
+    flags: CFlags,
+    /// Show each step of each expansion, with its hide set, and not the result
+    #[arg(long)]
+    trace: bool,
+}
 
-/// Runs the command, and gives what it prints.
-pub(super) fn run(_args: &Args, _session: &mut Session) -> Option<String> {
-    None
+pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
+    let Session { sources, diagnostics } = session;
+    let options = Options { keeps_pragmas: true, traces: args.trace, ..args.flags.options() };
+    let mut preprocessor = Preprocessor::new(options, sources, diagnostics);
+    let tokens = preprocessor.run_path(&args.file, sources, diagnostics);
+    Some(match args.trace {
+        true => preprocessor.steps().iter().map(|step| describe(step, sources)).collect(),
+        false => print(&tokens),
+    })
+}
+
+fn describe(step: &Step, sources: &Sources) -> String {
+    let place = sources.location(step.span).map_or("<built in>".into(), |place| place.to_string());
+    let mut line = format!("{place}: {}{}", "  ".repeat(step.depth), step.call);
+    match &step.result {
+        Some(result) => _ = write!(line, " => {result}"),
+        None => line += " stays, since it is hidden",
+    }
+    _ = writeln!(line, "   [hide set: {{{}}}]", step.hide_set.join(", "));
+    for name in &step.held_back {
+        _ = writeln!(
+            line,
+            "    note: `{name}` is not expanded, since it is an operand of `#` or `##`; pass it through a second macro first"
+        );
+    }
+    line
 }

@@ -21,7 +21,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use machdesc_source::{Diagnostic, Span, Style};
+use machdesc_source::{Diagnostic, Span, Style, with_deep_stack};
 
 use crate::Session;
 
@@ -97,7 +97,8 @@ pub fn main(command: Option<&str>) -> ExitCode {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     arguments.splice(1..1, command.map(OsString::from));
     let mut session = Session::default();
-    let output = Command::parse_from(arguments).run(&mut session);
+    let command = Command::parse_from(arguments);
+    let output = with_deep_stack(|| command.run(&mut session));
     let output = output.and_then(|output| session.if_sound(output));
     if let Some(output) = &output {
         session.diagnostics.report(print(output));

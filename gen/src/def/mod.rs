@@ -1,1 +1,3 @@
-//! X-macro tables (`.def` files) as Rust enums and structs.
+//! X-macro tables.
+
+pub(crate) mod rows;

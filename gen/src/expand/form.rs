@@ -18,6 +18,19 @@ pub(crate) struct Expanded {
     pub enums: IndexMap<SmolStr, Enum>,
     /// The rows of `define_conditions`, if there is any.
     pub conditions: Option<Vec<(Text, Truth)>>,
+    /// The iterators and their attributes, which expansion has used up.
+    pub mappings: Vec<MappingSummary>,
+}
+
+/// An iterator, or an attribute of one.
+#[derive(Clone, Debug)]
+pub(crate) struct MappingSummary {
+    pub name: Text,
+    pub is_attribute: bool,
+    /// Whether any copy of any definition needed it.
+    pub is_used: bool,
+    /// The whole definition.
+    pub span: Span,
 }
 
 /// A named number.
@@ -186,11 +199,100 @@ impl Node {
     }
 
     /// The expressions directly within this one, those in its vectors too.
-    pub fn children(&self) -> impl Iterator<Item = &Arc<Node>> {
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = &Arc<Node>> {
         self.fields.iter().flat_map(|field| match field {
             Field::Node(node) => std::slice::from_ref(node),
             Field::Vector(nodes) => nodes,
             _ => &[],
         })
+    }
+
+    /// A node without a mode.
+    pub fn new(code: Code, span: Span, fields: impl Into<Box<[Field]>>) -> Arc<Node> {
+        Arc::new(Node { code, mode: ModeId::VOID, span, fields: fields.into() })
+    }
+
+    /// One insn's worth of RTL: the only one of `nodes`, or else a `parallel` of them.
+    pub fn as_one(nodes: &[Arc<Node>], span: Span) -> Arc<Node> {
+        match nodes {
+            [only] => only.clone(),
+            _ => Node::new(Code::Parallel, span, [Field::Vector(nodes.into())]),
+        }
+    }
+
+    /// This node and all within it, each before its children.
+    pub fn descendants(self: &Arc<Node>) -> impl Iterator<Item = &Arc<Node>> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            pending.extend(node.children().rev());
+            Some(node)
+        })
+    }
+
+    /// A copy with one field changed.
+    pub fn with(&self, index: usize, field: Field) -> Arc<Node> {
+        let mut copy = self.clone();
+        copy.fields[index] = field;
+        Arc::new(copy)
+    }
+
+    /// A copy with another value for the string in a field.
+    pub fn with_str(&self, index: usize, value: impl Into<SmolStr>) -> Arc<Node> {
+        self.with(index, Field::string(value, self.field_span(index)))
+    }
+
+    /// A copy with `map` applied to each of the [`children`](Self::children), in order.
+    pub fn map_children(&self, mut map: impl FnMut(&Arc<Node>) -> Arc<Node>) -> Arc<Node> {
+        let field = |field: &Field| match field {
+            Field::Node(node) => Field::Node(map(node)),
+            Field::Vector(nodes) => Field::Vector(nodes.iter().map(&mut map).collect()),
+            other => other.clone(),
+        };
+        Arc::new(Node { fields: self.fields.iter().map(field).collect(), ..*self })
+    }
+
+    /// The field that holds the constraints, if this is an operand that has any.
+    pub fn constraint_field(&self) -> Option<usize> {
+        match self.code {
+            Code::MatchOperand => Some(2),
+            Code::MatchScratch => Some(1),
+            _ => None,
+        }
+    }
+
+    /// A copy with `map` applied to every constraint string.
+    pub fn map_constraints(&self, map: &impl Fn(&str) -> String) -> Arc<Node> {
+        match self.constraint_field() {
+            Some(field) => self.with_str(field, map(self.str(field))),
+            None => self.map_children(|child| child.map_constraints(map)),
+        }
+    }
+
+    /// The attribute that this sets, if it is a `set_attr`, `set_attr_alternative` or `set`.
+    pub fn attribute_name(&self) -> Option<&str> {
+        match self.code {
+            Code::SetAttr | Code::SetAttrAlternative => Some(self.str(0)),
+            _ => self
+                .node(0)
+                .filter(|it| self.code == Code::Set && it.code == Code::Attr)
+                .map(|it| it.str(0)),
+        }
+    }
+}
+
+impl Field {
+    /// A string.
+    pub fn string(value: impl Into<SmolStr>, span: Span) -> Field {
+        Field::Text(Text { value: value.into(), span })
+    }
+}
+
+/// The test that both hold, as GCC writes it. An empty one always holds.
+pub(crate) fn join_conditions(first: &str, second: &str) -> SmolStr {
+    match (first, second) {
+        ("", only) | (only, "") => only.into(),
+        _ if first == second => first.into(),
+        _ => format!("({first}) && ({second})").into(),
     }
 }

@@ -1,11 +1,16 @@
 //! The modes of a port: the standard ones, and those of its `*-modes.def`.
 
+mod declare;
+
 use std::path::Path;
 
-use machdesc_rt::{ModeId, Modes};
+use machdesc_c::preprocess::Preprocessor;
+use machdesc_rt::{Adjusted, ModeId, Modes};
 use machdesc_source::Span;
 use smol_str::SmolStr;
 
+use self::declare::Declarations;
+use crate::def::rows::rows;
 use crate::{CFlags, Session};
 
 /// A port's modes.
@@ -15,6 +20,8 @@ pub(crate) struct PortModes {
     pub table: Modes,
     /// What the port changes at run time, in the order in which that is done.
     pub adjustments: Vec<Adjustment>,
+    /// Whether sizes can depend on a vector length: `NUM_POLY_INT_COEFFS` is above 1.
+    pub is_scalable: bool,
 }
 
 /// One `ADJUST_…` row.
@@ -27,20 +34,33 @@ pub(crate) struct Adjustment {
     pub span: Span,
 }
 
-/// What an [`Adjustment`] changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Adjusted {
-    Lanes,
-    Size,
-    Precision,
-    Alignment,
-}
-
 /// The standard modes and those in `file`; `None` after reporting errors.
 pub(crate) fn load(
-    _file: Option<&Path>,
-    _flags: &CFlags,
-    _session: &mut Session,
+    file: Option<&Path>,
+    flags: &CFlags,
+    session: &mut Session,
 ) -> Option<PortModes> {
-    Some(PortModes::default())
+    let Session { sources, diagnostics } = session;
+    let errors_before = diagnostics.error_count();
+    let mut preprocessor = Preprocessor::new(flags.options(), sources, diagnostics);
+    let mut tokens =
+        preprocessor.run_text(include_str!("standard-first.def"), Span::NONE, sources, diagnostics);
+    tokens.extend(
+        file.into_iter().flat_map(|file| preprocessor.run_path(file, sources, diagnostics)),
+    );
+    tokens.extend(preprocessor.run_text(
+        include_str!("standard-last.def"),
+        Span::NONE,
+        sources,
+        diagnostics,
+    ));
+    let mut declarations = Declarations::default();
+    for row in rows(&tokens, diagnostics) {
+        diagnostics.report(declarations.add(&row));
+    }
+    let coefficients =
+        preprocessor.definition("NUM_POLY_INT_COEFFS").and_then(|it| it.body.first());
+    let is_scalable = coefficients.is_some_and(|count| !count.is("1"));
+    (diagnostics.error_count() == errors_before)
+        .then(|| PortModes { is_scalable, ..declarations.finish() })
 }

@@ -8,7 +8,7 @@ use machdesc_source::Diagnostic;
 
 use super::Builder;
 use super::shapes::{Scan, Side};
-use super::templates::counted;
+use crate::counted;
 use crate::expand::{Definition, Node};
 use crate::model::{Operand, Pattern, PatternKind, Role};
 

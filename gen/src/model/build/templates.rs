@@ -4,6 +4,7 @@ use machdesc_rt::tables::Template;
 use machdesc_source::Diagnostic;
 
 use super::Builder;
+use crate::counted;
 use crate::expand::{Definition, Text};
 use crate::model::Role;
 
@@ -56,13 +57,8 @@ impl Builder<'_> {
     }
 }
 
-/// `1 template`, `2 templates`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The value of a string that GCC would put between quotes in C.
-pub(super) fn unescape(text: &str) -> String {
+pub(crate) fn unescape(text: &str) -> String {
     let mut value = String::with_capacity(text.len());
     let mut rest = text;
     while let Some((before, escape)) = rest.split_once('\\') {

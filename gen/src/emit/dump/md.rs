@@ -1,0 +1,115 @@
+//! Definitions in the language that they were read from.
+
+use std::fmt::Write;
+
+use machdesc_rt::{Code, CodeClass, ModeId, Modes};
+
+use crate::expand::{Expanded, Field, Language, Node, RUST_MARK};
+
+/// A description that reads back as `expanded`.
+pub(crate) fn description(expanded: &Expanded, modes: &Modes) -> String {
+    let mut text = String::new();
+    if expanded.definitions.iter().any(|it| it.language == Language::Rust) {
+        _ = writeln!(text, ";; {RUST_MARK}\n");
+    }
+    let constants = expanded.constants.iter().filter(|(_, constant)| constant.owner.is_none());
+    let rows: String =
+        constants.map(|(name, constant)| format!("\n  ({name} {})", constant.text)).collect();
+    if !rows.is_empty() {
+        _ = writeln!(text, "(define_constants [{rows}])\n");
+    }
+    for (name, enumeration) in &expanded.enums {
+        let form = if enumeration.values.iter().all(|it| it.constant == it.name.value) {
+            "define_c_enum"
+        } else {
+            "define_enum"
+        };
+        let rows: String = enumeration
+            .values
+            .iter()
+            .map(|it| format!("\n  ({} {})", it.name.value, it.value))
+            .collect();
+        _ = writeln!(text, "({form} {} [{rows}])\n", quoted(name));
+    }
+    for definition in &expanded.definitions {
+        _ = writeln!(text, "{}\n", node(&definition.node, modes));
+    }
+    text
+}
+
+/// One definition or expression.
+pub(crate) fn node(node: &Node, modes: &Modes) -> String {
+    let mut printer = Printer { modes, text: String::new() };
+    printer.node(node);
+    printer.text
+}
+
+/// A string that the reader takes for `value`.
+pub(crate) fn quoted(value: &str) -> String {
+    format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+struct Printer<'a> {
+    modes: &'a Modes,
+    text: String,
+}
+
+impl Printer<'_> {
+    fn column(&self) -> usize {
+        self.text.len() - self.text.rfind('\n').map_or(0, |newline| newline + 1)
+    }
+
+    fn new_line(&mut self, column: usize) {
+        _ = write!(self.text, "\n{:1$}", "", column.min(60));
+    }
+
+    /// Operands line up under the first, unless all is short.
+    fn node(&mut self, node: &Node) {
+        _ = write!(self.text, "({}", node.code);
+        if node.mode != ModeId::VOID {
+            _ = write!(self.text, ":{}", self.modes[node.mode].name);
+        }
+        let is_pattern = node.code.class() == CodeClass::Description
+            && node.code.format().contains('E')
+            && node.code.name().starts_with("define");
+        let column = if is_pattern { 2 } else { self.column() + 1 };
+        let is_nested = node
+            .children()
+            .any(|child| child.children().next().is_some() || child.code == Code::MatchOperand);
+        let given = node
+            .fields
+            .iter()
+            .rposition(|field| !matches!(field, Field::Absent))
+            .map_or(0, |last| last + 1);
+        let required = node.code.format().replace('0', "").trim_end_matches(['S', 'V']).len();
+        for (index, field) in node.fields.iter().enumerate().take(given.max(required)) {
+            let is_group = matches!(field, Field::Node(_) | Field::Vector(_));
+            match is_pattern && (index > 0 || is_group) || (is_nested && is_group && index > 0) {
+                true => self.new_line(column),
+                false => self.text.push(' '),
+            }
+            self.field(field);
+        }
+        self.text.push(')');
+    }
+
+    fn field(&mut self, field: &Field) {
+        match field {
+            Field::Absent => self.text += "(nil)",
+            Field::Node(node) => self.node(node),
+            Field::Text(text) => self.text += &quoted(&text.value),
+            Field::Int(value, _) => _ = write!(self.text, "{value}"),
+            Field::Vector(nodes) => {
+                self.text.push('[');
+                let column = self.column();
+                for (index, node) in nodes.iter().enumerate() {
+                    if index > 0 {
+                        self.new_line(column);
+                    }
+                    self.node(node);
+                }
+                self.text.push(']');
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! `define_insn_and_split` and `define_insn_and_rewrite`.
+
+use std::sync::Arc;
+
+use machdesc_rt::Code;
+use machdesc_source::{Diagnostic, Diagnostics};
+
+use super::{CONDITION, RTL, SETTINGS, remade};
+use crate::expand::{Definition, Field, Node, join_conditions};
+
+const SPLIT_CONDITION: usize = 4;
+
+/// The `define_insn` and the `define_split` that `both` stands for.
+pub(super) fn separate(
+    both: &Definition,
+    diagnostics: &mut Diagnostics,
+) -> (Arc<Definition>, Arc<Definition>) {
+    let node = &both.node;
+    let [.., preparation, settings] = &node.fields[..] else {
+        unreachable!("both forms end in these")
+    };
+    let is_rewrite = node.code == Code::DefineInsnAndRewrite;
+    let span = node.field_span(SPLIT_CONDITION);
+    let condition = match node.str(SPLIT_CONDITION).strip_prefix("&&") {
+        Some(more) => join_conditions(node.str(CONDITION), more),
+        None => {
+            if is_rewrite {
+                diagnostics.push(Diagnostic::error(
+                    span,
+                    "the condition of a rewrite must start with `&&`",
+                ));
+            }
+            node.str(SPLIT_CONDITION).into()
+        }
+    };
+    let replacement = match is_rewrite {
+        true => Field::Vector([repeated(&Node::as_one(node.vector(RTL), node.span))].into()),
+        false => node.fields[SPLIT_CONDITION + 1].clone(),
+    };
+    let matched =
+        node.vector(RTL).iter().map(|rtl| rtl.map_constraints(&|_| String::new())).collect();
+    let split =
+        [Field::Vector(matched), Field::string(condition, span), replacement, preparation.clone()];
+    let insn = [&node.fields[..SETTINGS], std::slice::from_ref(settings)].concat();
+    let insn = Definition { node: Node::new(Code::DefineInsn, node.span, insn), ..both.clone() };
+    (Arc::new(insn), remade(both, Node::new(Code::DefineSplit, node.span, split)))
+}
+
+/// RTL that emits what `node` has matched.
+fn repeated(node: &Arc<Node>) -> Arc<Node> {
+    match node.code {
+        Code::MatchOperand | Code::MatchScratch => {
+            Node::new(Code::MatchDup, node.span, [node.fields[0].clone()])
+        }
+        Code::MatchOperator => {
+            Node::new(Code::MatchOpDup, node.span, [node.fields[0].clone(), node.fields[2].clone()])
+                .map_children(repeated)
+        }
+        _ => node.map_children(repeated),
+    }
+}

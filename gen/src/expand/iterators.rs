@@ -1,0 +1,303 @@
+//! The definitions of iterators and of their attributes.
+
+use std::cell::Cell;
+
+use machdesc_rt::{Code, ModeId, Modes};
+use machdesc_source::{Diagnostic, Span};
+use rustc_hash::FxHashMap;
+use smol_str::{SmolStr, ToSmolStr};
+
+use super::fields::{Items, successor};
+use super::hash_order::HashOrder;
+use super::{Expander, IteratorValue, MappingSummary, Node, Outcome, Text, join_conditions};
+
+/// The most values that one iterator can have.
+const MAX_VALUES: usize = 1 << 16;
+
+/// What an iterator ranges over. Copies vary fastest in the last of these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Group {
+    Mode,
+    Code,
+    Int,
+    /// Without a `define_subst` (0), and with it (1).
+    Subst,
+}
+
+machdesc_rt::ids! {
+    /// A [`Mapping`].
+    pub(super) struct MappingId(u32);
+}
+
+/// An iterator, whose entries have conditions, or an attribute, whose entries have values.
+#[derive(Debug)]
+pub(super) struct Mapping {
+    pub name: Text,
+    pub group: Group,
+    pub entries: Vec<Entry>,
+    /// For the attribute of a `define_subst`, the only iterator that it belongs to.
+    pub owner: Option<MappingId>,
+    pub is_used: Cell<bool>,
+    is_attribute: bool,
+    span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub key: IteratorValue,
+    /// The key as written.
+    pub name: Text,
+    pub text: SmolStr,
+}
+
+/// All iterators and attributes so far.
+pub(super) struct Mappings<'a> {
+    pub modes: &'a Modes,
+    mode_ids: FxHashMap<&'a str, ModeId>,
+    all: Vec<Mapping>,
+    /// By name, then by group.
+    iterators: FxHashMap<SmolStr, [Option<MappingId>; 4]>,
+    attributes: FxHashMap<SmolStr, [Option<MappingId>; 4]>,
+    /// By group.
+    orders: [HashOrder; 4],
+}
+
+impl std::ops::Index<MappingId> for Mappings<'_> {
+    type Output = Mapping;
+
+    fn index(&self, id: MappingId) -> &Mapping {
+        &self.all[id.index()]
+    }
+}
+
+impl Mapping {
+    fn new(
+        name: Text,
+        group: Group,
+        entries: Vec<Entry>,
+        is_attribute: bool,
+        span: Span,
+    ) -> Mapping {
+        Mapping { name, group, entries, owner: None, is_used: Cell::new(false), is_attribute, span }
+    }
+}
+
+impl<'a> Mappings<'a> {
+    pub fn new(modes: &'a Modes) -> Self {
+        let mut mappings = Mappings {
+            modes,
+            mode_ids: modes.iter().map(|(id, info)| (info.name.as_str(), id)).collect(),
+            all: Vec::new(),
+            iterators: FxHashMap::default(),
+            attributes: FxHashMap::default(),
+            orders: std::array::from_fn(|_| HashOrder::with_slots(13)),
+        };
+        let mode_names =
+            modes.iter().map(|(id, info)| (IteratorValue::Mode(id), info.name.as_str())).collect();
+        let code_names =
+            Code::ALL.iter().map(|&code| (IteratorValue::Code(code), code.name())).collect();
+        for (group, name, names) in
+            [(Group::Mode, "mode", mode_names), (Group::Code, "code", code_names)]
+        {
+            let names: Vec<(IteratorValue, &str)> = names;
+            for case in [str::to_lowercase, str::to_uppercase] {
+                // Modes keep their own case, as `VNx4SI` does.
+                let keeps_case = group == Group::Mode && case(name) != name;
+                let text = |name: &str| if keeps_case { name.into() } else { case(name).into() };
+                let entries = names.iter().map(|&(key, name)| Entry {
+                    key,
+                    name: Text::default(),
+                    text: text(name),
+                });
+                let name = Text { value: case(name).into(), span: Span::NONE };
+                _ = mappings.add(Mapping::new(name, group, entries.collect(), true, Span::NONE));
+            }
+        }
+        mappings
+    }
+
+    fn add(&mut self, mapping: Mapping) -> Outcome<MappingId> {
+        let (name, id) = (&mapping.name, MappingId::new(self.all.len()));
+        let table = if mapping.is_attribute { &mut self.attributes } else { &mut self.iterators };
+        let slot = &mut table.entry(name.value.clone()).or_default()[mapping.group as usize];
+        if let Some(earlier) = *slot {
+            let error = Diagnostic::error(name.span, format!("`{}` is defined twice", name.value));
+            return Err(error.with_label(self.all[earlier.index()].name.span, "first defined here"));
+        }
+        *slot = Some(id);
+        if !mapping.is_attribute {
+            self.orders[mapping.group as usize].insert(&name.value);
+        }
+        self.all.push(mapping);
+        Ok(id)
+    }
+
+    pub fn iterator(&self, group: Group, name: &str) -> Option<MappingId> {
+        self.iterators.get(name)?[group as usize]
+    }
+
+    /// The attributes called `name`, by group.
+    pub fn attributes(&self, name: &str) -> [Option<MappingId>; 4] {
+        self.attributes.get(name).copied().unwrap_or_default()
+    }
+
+    pub fn iterator_names(&self, group: Group) -> impl Iterator<Item = &str> {
+        self.all
+            .iter()
+            .filter(move |it| it.group == group && !it.is_attribute)
+            .map(|it| it.name.value.as_str())
+    }
+
+    pub fn attribute_names(&self) -> impl Iterator<Item = &str> {
+        self.attributes.keys().map(SmolStr::as_str)
+    }
+
+    /// Where an iterator stands when several are nested: the least is outermost.
+    pub fn rank(&self, id: MappingId) -> (Group, usize) {
+        (self[id].group, self.orders[self[id].group as usize].position(&self[id].name.value))
+    }
+
+    pub fn summaries(&self) -> Vec<MappingSummary> {
+        let summary = |it: &Mapping| MappingSummary {
+            name: it.name.clone(),
+            is_attribute: it.is_attribute,
+            is_used: it.is_used.get(),
+            span: it.span,
+        };
+        self.all.iter().map(summary).collect()
+    }
+
+    /// Adds a `define_subst_attr`, and says whether it is the first of its `define_subst`.
+    pub fn add_subst_attribute(&mut self, node: &Node) -> Outcome<bool> {
+        let name = |field| node.text(field).cloned().unwrap_or_default();
+        let entries = |texts: [&str; 2]| {
+            let entry = |(key, name): (usize, &str)| Entry {
+                key: IteratorValue::Int(key as i64),
+                name: Text { value: name.to_smolstr(), span: node.span },
+                text: texts[key].into(),
+            };
+            ["no", "yes"].into_iter().enumerate().map(entry).collect()
+        };
+        let known = self.iterator(Group::Subst, node.str(1));
+        let iterator = Mapping::new(name(1), Group::Subst, entries(["", ""]), false, node.span);
+        let owner = Some(known.map_or_else(|| self.add(iterator), Ok)?);
+        let values = entries([node.str(2), node.str(3)]);
+        self.add(Mapping {
+            owner,
+            ..Mapping::new(name(0), Group::Subst, values, true, node.span)
+        })?;
+        Ok(known.is_none())
+    }
+}
+
+impl Expander<'_> {
+    /// The mode, code or number that is written `name`.
+    pub(super) fn plain_value(&self, group: Group, name: &Text) -> Outcome<IteratorValue> {
+        let text = name.value.as_str();
+        let iterators = || self.mappings.iterator_names(group);
+        match group {
+            Group::Mode => self
+                .mappings
+                .mode_ids
+                .get(text)
+                .map(|&id| IteratorValue::Mode(id))
+                .ok_or_else(|| {
+                    Diagnostic::error(name.span, format!("unknown mode `{text}`"))
+                        .with_help(
+                            "a port's own modes come from its `-modes.def` file: see `--modes`",
+                        )
+                        .suggesting(text, self.mappings.mode_ids.keys().copied().chain(iterators()))
+                }),
+            Group::Code => Code::from_name(text).map(IteratorValue::Code).ok_or_else(|| {
+                match successor(text) {
+                    Some(help) => {
+                        Diagnostic::error(name.span, format!("GCC no longer has `{text}`"))
+                            .with_help(help)
+                    }
+                    None => Diagnostic::error(name.span, format!("unknown rtx code `{text}`"))
+                        .with_help("for an operation that RTL has no code for, use `unspec`")
+                        .suggesting(
+                            text,
+                            Code::ALL.iter().map(|code| code.name()).chain(iterators()),
+                        ),
+                }
+            }),
+            Group::Int | Group::Subst => self.integer(name).map(IteratorValue::Int),
+        }
+    }
+
+    /// The entries of a definition. One that is at fault is reported and left out, so that the
+    /// uses of the rest stay sound.
+    fn entries(&mut self, group: Group, items: &mut Items) -> Outcome<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for row in items.vector("a vector of values")? {
+            let mut row = Items::of_entry(row);
+            let name = row.name("a mode, code or number")?;
+            let text = if row.rest.is_empty() {
+                SmolStr::default()
+            } else {
+                row.string("a string")?.value
+            };
+            row.end()?;
+            if let Some(inner) = self.mappings.iterator(group, &name.value) {
+                self.mappings[inner].is_used.set(true);
+                let joined =
+                    |it: &Entry| Entry { text: join_conditions(&it.text, &text), ..it.clone() };
+                entries.extend(self.mappings[inner].entries.iter().map(joined));
+            } else {
+                let key = self.plain_value(group, &name);
+                entries.extend(self.session.diagnostics.report(key).map(|key| Entry {
+                    key,
+                    name,
+                    text,
+                }));
+            }
+            if entries.len() > MAX_VALUES {
+                return Err(Diagnostic::error(
+                    row.span,
+                    format!("with this, there are more than the limit of {MAX_VALUES} values"),
+                ));
+            }
+        }
+        self.spend(entries.iter().map(|entry| 16 + entry.text.len()).sum(), items.span)?;
+        Ok(entries)
+    }
+
+    pub(super) fn iterator(&mut self, group: Group, items: &mut Items) -> Outcome {
+        let name = items.name("the name of the iterator")?;
+        let had_errors = self.session.diagnostics.iter().len();
+        let entries = self.entries(group, items)?;
+        if entries.is_empty() && self.session.diagnostics.iter().len() == had_errors {
+            self.session.diagnostics.push(Diagnostic::error(
+                name.span,
+                format!("the iterator `{}` has no values", name.value),
+            ));
+        }
+        same_format(entries.iter().map(|entry| (entry.key, entry.name.span)))?;
+        self.mappings.add(Mapping::new(name, group, entries, false, items.span)).map(drop)
+    }
+
+    pub(super) fn attribute(&mut self, group: Group, items: &mut Items) -> Outcome {
+        let name = items.name("the name of the attribute")?;
+        let entries = self.entries(group, items)?;
+        self.mappings.add(Mapping::new(name, group, entries, true, items.span)).map(drop)
+    }
+}
+
+/// The first of some codes that stand in one place, all of which must have its fields.
+pub(super) fn same_format(
+    values: impl Iterator<Item = (IteratorValue, Span)>,
+) -> Outcome<Option<Code>> {
+    let mut codes = values.filter_map(|(value, span)| match value {
+        IteratorValue::Code(code) => Some((code, span)),
+        _ => None,
+    });
+    let Some((first, _)) = codes.next() else { return Ok(None) };
+    match codes.find(|(code, _)| code.format() != first.format()) {
+        Some((other, span)) => Err(Diagnostic::error(
+            span,
+            format!("`{other}` cannot stand in for `{first}`: they take different operands"),
+        )),
+        None => Ok(Some(first)),
+    }
+}
