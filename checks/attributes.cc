@@ -1,10 +1,12 @@
 // A GCC plugin that writes each insn before machine reorg to $ASKED, and what GCC says of it to $ANSWERS.
 // attributes.def, which `attributes` makes from the port's insn-attr.h, lists what to ask.
+#define IN_TARGET_CODE 1
 #include "gcc-plugin.h"
 #include "backend.h"
 #include "rtl.h"
 #include "tree.h"
 #include "memmodel.h"
+#include "tm_p.h"
 #include "emit-rtl.h"
 #include "insn-config.h"
 #include "insn-attr.h"
@@ -46,7 +48,7 @@ struct ask_attributes : rtl_opt_pass {
       extract_constrain_insn(insn);
       fprintf(answers, "%d", MAX(which_alternative, 0));
 #define ATTRIBUTE(NAME) ask(#NAME, [&] { return get_attr_##NAME(insn); });
-#define CONSTANT(NAME) ask("const " #NAME, [] { return get_attr_##NAME(); });
+#define CONSTANT(NAME, ...) ask("const " #NAME, [] { return __VA_ARGS__; });
 #include "attributes.def"
       ask("length", [&] { return insn_default_length(insn); });
       ask("(min-length)", [&] { return insn_min_length(insn); });

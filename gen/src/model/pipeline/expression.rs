@@ -77,7 +77,8 @@ impl Builder<'_> {
             if let Some(first) = self.pipeline.reservations.get(name.text) {
                 let error = duplicate("insn reservation", name, first.span);
                 self.diagnostics.push(definition.with_origin(error));
-            } else if self.is_definable(name) {
+            } else if name.text == "nothing" || self.is_definable(name) {
+                // No expression names an insn reservation, so it can be called `nothing`.
                 self.pipeline.reservations.insert(name.text.into(), reservation);
             }
         }
