@@ -67,6 +67,9 @@ impl Lexer {
         let start = self.at;
         self.at += length;
         let mut token = Token::new(kind, &self.text[start..self.at], self.span_of(start, self.at));
+        if kind == TokenKind::Identifier && token.text.contains('\\') {
+            token.text = decode_letters(&token.text).into();
+        }
         token.starts_line = std::mem::take(&mut self.at_line_start);
         token.follows_space = follows_space;
         Some(token)
@@ -185,6 +188,22 @@ fn letter_length(text: &[u8]) -> usize {
         [b'\\', b'U', digits @ ..] => universal(digits, 8),
         _ => 0,
     }
+}
+
+/// `name` with each `\u…` replaced by its letter, so that all spellings of a name are equal.
+fn decode_letters(name: &str) -> String {
+    let decode = |(index, part): (usize, &str)| {
+        let length = if part.starts_with('u') { 5 } else { 9 };
+        let letter = part
+            .get(1..length)
+            .and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
+        match letter.filter(|letter| !letter.is_ascii() || *letter == '$') {
+            _ if index == 0 => part.to_owned(),
+            Some(letter) => format!("{letter}{}", &part[length..]),
+            None => format!("\\{part}"),
+        }
+    };
+    name.split('\\').enumerate().map(decode).collect()
 }
 
 fn identifier_length(text: &[u8]) -> usize {

@@ -128,11 +128,16 @@ fn expand(
 pub(crate) fn instantiate(tables: &Tables, rtl: &Rtl, shape: ShapeId, operands: &Operands) -> Rtx {
     let part = |&shape: &ShapeId| instantiate(tables, rtl, shape, operands);
     let operator = |number: u8, mode: ModeId, parts: &[ShapeId]| {
-        let fields: Vec<Field> = parts.iter().map(part).map(Field::Exp).collect();
-        rtl.make(rtl.code(operands[usize::from(number)]), mode, &fields)
+        let original = operands[usize::from(number)];
+        let or_original =
+            |(index, x): (usize, Rtx)| if x.is_nil() { rtl.exp(original, index) } else { x };
+        let fields: Vec<Field> =
+            parts.iter().map(part).enumerate().map(or_original).map(Field::Exp).collect();
+        rtl.make(rtl.code(original), mode, &fields)
     };
     match tables[shape] {
         Shape::Node { code: Code::Pc, .. } => Rtx::PC,
+        Shape::Node { code: Code::Unknown, .. } => Rtx::NIL,
         Shape::Node { code, mode, ref fields } => {
             let field = |field: &ShapeField| match field {
                 ShapeField::Exp { shape } => Field::Exp(part(shape)),

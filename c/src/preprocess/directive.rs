@@ -201,7 +201,7 @@ impl Run<'_> {
         };
         let here = self.file().lexer.position();
         self.file().line_offset = i64::from(number as u32) - self.line_of(here) - 1;
-        if let Some(name) = name {
+        if let Some(name) = name.filter(|name| !name.is("\"\"") || directive.is("line")) {
             self.file().presumed_name = Some(name.text.clone());
         }
     }

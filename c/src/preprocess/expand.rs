@@ -301,7 +301,15 @@ impl Run<'_> {
         let value = match built_in {
             BuiltIn::Line => number(self.line_of(name.outermost_span()) + file.line_offset),
             BuiltIn::File => file_name(string(path(file.span).as_os_str())),
-            BuiltIn::FileName => file_name(string(path(file.span).file_name().unwrap_or_default())),
+            BuiltIn::FileName => {
+                let whole = file_name(string(path(file.span).as_os_str())).text;
+                name.replaced(
+                    TokenKind::String,
+                    whole
+                        .rsplit_once('/')
+                        .map_or(whole.to_string(), |(_, base)| format!("\"{base}")),
+                )
+            }
             BuiltIn::BaseFile => {
                 name.replaced(TokenKind::String, string(path(self.files[0].span).as_os_str()))
             }

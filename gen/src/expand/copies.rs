@@ -23,11 +23,24 @@ const MAX_TEXT_GROWTH: usize = 1 << 20;
 
 impl Expander<'_> {
     pub(super) fn definition(&mut self, form: &Syntax) -> Outcome {
-        let mut reader =
-            TemplateReader { expander: self, uses: Vec::new(), added_bytes: 0, depth: 0 };
+        let mut reader = TemplateReader {
+            expander: self,
+            uses: Vec::new(),
+            added_bytes: 0,
+            depth: 0,
+            warnings: Vec::new(),
+        };
         let template = reader.expression(form)?;
-        let (uses, bytes) =
-            (reader.uses, reader.added_bytes + (form.span.end - form.span.start) as usize);
+        let TemplateReader { mut uses, added_bytes, warnings, .. } = reader;
+        self.session.diagnostics.extend(warnings);
+        if matches!(
+            template,
+            Template::Node { code: Slot::Fixed(IteratorValue::Code(Code::DefineSubstAttr)), .. }
+        ) {
+            // Its values are expanded where they are used.
+            uses.clear();
+        }
+        let bytes = added_bytes + (form.span.end - form.span.start) as usize;
         let mut iterators = uses.clone();
         iterators.sort_by_cached_key(|&id| self.mappings.rank(id));
         iterators.dedup();
@@ -36,10 +49,15 @@ impl Expander<'_> {
 
         let mut definitions = Vec::with_capacity(count);
         for number in 0..count {
-            let mut copy =
-                Copy { expander: self, values: self.combination(&iterators, number), growth: 0 };
+            let mut copy = Copy {
+                expander: self,
+                values: self.combination(&iterators, number),
+                growth: 0,
+                warnings: Vec::new(),
+            };
             let made = copy.definition(&template, &uses, form);
-            let (bindings, growth) = (copy.bindings(), copy.growth);
+            let (bindings, growth, warnings) = (copy.bindings(), copy.growth, copy.warnings);
+            self.session.diagnostics.extend(warnings);
             let mut definition = Definition {
                 node: Node::new(Code::Unknown, form.span, []),
                 language: self.language,
@@ -50,6 +68,9 @@ impl Expander<'_> {
                 made.map_err(|error| definition.with_origin(error))?;
             definitions.push(Arc::new(definition));
             self.spend(growth, form.span)?;
+        }
+        if !iterators.is_empty() {
+            self.last_iterators = iterators;
         }
         for definition in definitions {
             if definition.node.code == Code::DefineSubstAttr
@@ -104,6 +125,7 @@ struct Copy<'a, 'b> {
     values: Vec<(MappingId, &'a Entry)>,
     /// The bytes that attribute values and conditions have added.
     growth: usize,
+    warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Copy<'a, '_> {
@@ -223,7 +245,7 @@ impl<'a> Copy<'a, '_> {
             let iterator = &self.expander.mappings[id];
             if iterator.group != Group::Subst
                 || self.entry(id).key == IteratorValue::Int(0)
-                || matches!(node.code, Code::DefineSplit | Code::DefineSubstAttr)
+                || node.code == Code::DefineSplit
             {
                 continue;
             }
@@ -281,17 +303,42 @@ impl<'a> Copy<'a, '_> {
         })
     }
 
-    fn slot(&self, group: Group, slot: &Slot) -> Outcome<IteratorValue> {
+    fn slot(&mut self, group: Group, slot: &Slot) -> Outcome<IteratorValue> {
         match slot {
             Slot::Fixed(value) => Ok(*value),
             Slot::Iterator(iterator) => Ok(self.entry(*iterator).key),
             Slot::Attribute(name) => {
-                let (_, value) = self
+                let found = self
                     .lookup(&name.value, name)?
-                    .ok_or_else(|| self.no_value(&name.value, name))?;
+                    .map(|(_, value)| value)
+                    .or_else(|| self.left_over_value(name));
+                let value = found.ok_or_else(|| self.no_value(&name.value, name))?;
                 self.expander.plain_value(group, &Text { value, span: name.span })
             }
         }
+    }
+
+    /// In a definition without iterators, GCC still has those of the last one that had any, each
+    /// at its first value. Real ports depend on that.
+    fn left_over_value(&mut self, name: &Text) -> Option<SmolStr> {
+        let expander = Some(self.expander).filter(|_| self.values.is_empty())?;
+        let earlier = Copy {
+            expander,
+            values: expander.combination(&expander.last_iterators, 0),
+            growth: 0,
+            warnings: Vec::new(),
+        };
+        let (iterator, value) = earlier.lookup(&name.value, name).ok()??;
+        let message =
+            format!("no iterator is in use here, so `<{}>` is `{value}` by accident", name.value);
+        let note = format!(
+            "that is its value for the first of `{}`, which an earlier definition used",
+            expander.mappings[iterator].name.value
+        );
+        self.warnings.push(
+            Diagnostic::warning(name.span, message).with_note(note).with_lint("left-over-iterator"),
+        );
+        Some(value)
     }
 
     fn no_value(&self, name: &str, at: &Text) -> Diagnostic {

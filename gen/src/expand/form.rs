@@ -212,6 +212,11 @@ impl Node {
         Arc::new(Node { code, mode: ModeId::VOID, span, fields: fields.into() })
     }
 
+    /// `(nil)`, as an element of a vector.
+    pub fn nil(span: Span) -> Arc<Node> {
+        Node::new(Code::Unknown, span, [])
+    }
+
     /// One insn's worth of RTL: the only one of `nodes`, or else a `parallel` of them.
     pub fn as_one(nodes: &[Arc<Node>], span: Span) -> Arc<Node> {
         match nodes {

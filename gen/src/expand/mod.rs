@@ -23,7 +23,7 @@ use machdesc_rt::{Modes, Truth};
 use machdesc_source::{Diagnostic, SourceFile, Span};
 
 use self::fields::Items;
-use self::iterators::{Group, Mappings};
+use self::iterators::{Group, MappingId, Mappings};
 use crate::Session;
 use crate::read::{self, Syntax};
 
@@ -49,6 +49,7 @@ pub(crate) fn load(
         expanded: Expanded::default(),
         open_files: Vec::new(),
         language: Language::C,
+        last_iterators: Vec::new(),
         bytes_left: Some(MAX_EXPANDED_BYTES),
     };
     for path in files {
@@ -77,6 +78,8 @@ struct Expander<'a> {
     /// Outermost first.
     open_files: Vec<Arc<SourceFile>>,
     language: Language,
+    /// Those of the last definition that had any.
+    last_iterators: Vec<MappingId>,
     /// `None` once the limit has been passed, which ends the reading.
     bytes_left: Option<usize>,
 }

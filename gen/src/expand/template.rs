@@ -48,6 +48,7 @@ pub(super) struct TemplateReader<'a, 'b> {
     /// The bytes that `repeated` has added.
     pub added_bytes: usize,
     pub depth: usize,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// Each `<name>` in `text`: where it starts, and the name.
@@ -216,6 +217,14 @@ impl TemplateReader<'_, '_> {
                     None => Template::Fixed(Field::Absent),
                 }
             }
+            b'e' | b'u' if items.rest.is_empty() => {
+                let warning = Diagnostic::warning(
+                    items.span,
+                    "an operand is missing, and is taken as `(nil)`",
+                );
+                self.warnings.push(warning.with_lint("missing-operand"));
+                Template::Fixed(Field::Absent)
+            }
             b'e' | b'u' => self.expression(items.take(what, Some)?)?,
             b'E' | b'V' => {
                 let span = items.rest.first().map_or(items.span, |vector| vector.span);
@@ -258,10 +267,12 @@ impl TemplateReader<'_, '_> {
     fn vector(&mut self, mut syntax: &[Syntax]) -> Outcome<Template> {
         let mut elements: Vec<Template> = Vec::with_capacity(syntax.len());
         while let Some(item) = syntax.split_off_first() {
-            let element = self.expression(item)?;
-            if matches!(element, Template::Fixed(Field::Absent)) {
-                return Err(Diagnostic::error(item.span, "a vector cannot hold `(nil)`"));
-            }
+            let element = match self.expression(item)? {
+                Template::Fixed(Field::Absent) => {
+                    Template::Fixed(Field::Node(Node::nil(item.span)))
+                }
+                element => element,
+            };
             let mut count = 1;
             if let [Syntax { kind: Kind::Name(word), .. }, times, rest @ ..] = syntax
                 && word == "repeated"

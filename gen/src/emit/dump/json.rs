@@ -1,6 +1,6 @@
 //! A line of JSON for each definition.
 
-use machdesc_rt::Modes;
+use machdesc_rt::{Code, Modes};
 use machdesc_source::Sources;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
@@ -67,9 +67,9 @@ impl Serialize for Json<'_, Field> {
         match self.item {
             Field::Absent => serializer.serialize_none(),
             Field::Node(node) => self.of(&**node).serialize(serializer),
-            Field::Vector(nodes) => {
-                serializer.collect_seq(nodes.iter().map(|node| self.of(&**node)))
-            }
+            Field::Vector(nodes) => serializer.collect_seq(
+                nodes.iter().map(|node| (node.code != Code::Unknown).then(|| self.of(&**node))),
+            ),
             Field::Text(text) => serializer.serialize_str(&text.value),
             Field::Int(value, _) => serializer.serialize_i64(*value),
         }

@@ -65,7 +65,11 @@ impl Printer<'_> {
 
     /// Operands line up under the first, unless all is short.
     fn node(&mut self, node: &Node) {
-        _ = write!(self.text, "({}", node.code);
+        _ = write!(
+            self.text,
+            "({}",
+            if node.code == Code::Unknown { "nil" } else { node.code.name() }
+        );
         if node.mode != ModeId::VOID {
             _ = write!(self.text, ":{}", self.modes[node.mode].name);
         }

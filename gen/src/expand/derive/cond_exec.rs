@@ -55,7 +55,9 @@ pub(super) fn apply(
     }
     if needs_attributes {
         for name in [ENABLED_IF_PREDICATED, ENABLED_OTHERWISE] {
-            groups.attributes.push(remade(first, flag_attribute(name, "yes", first.node.span)));
+            groups
+                .attributes
+                .insert(0, remade(first, flag_attribute(name, "yes", first.node.span)));
         }
         for enabled in groups.attributes.iter_mut().filter(|it| it.node.str(NAME) == ENABLED) {
             let default =

@@ -49,12 +49,11 @@ pub(super) fn separate(
 /// RTL that emits what `node` has matched.
 fn repeated(node: &Arc<Node>) -> Arc<Node> {
     match node.code {
-        Code::MatchOperand | Code::MatchScratch => {
-            Node::new(Code::MatchDup, node.span, [node.fields[0].clone()])
-        }
+        Code::MatchOperand => Node::new(Code::MatchDup, node.span, [node.fields[0].clone()]),
+        // GCC loses the operands of an operator here. Where it would emit nil, we keep the old ones.
         Code::MatchOperator => {
-            Node::new(Code::MatchOpDup, node.span, [node.fields[0].clone(), node.fields[2].clone()])
-                .map_children(repeated)
+            let parts = node.children().map(|part| Node::nil(part.span)).collect();
+            Node::new(Code::MatchOpDup, node.span, [node.fields[0].clone(), Field::Vector(parts)])
         }
         _ => node.map_children(repeated),
     }

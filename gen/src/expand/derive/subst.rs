@@ -32,21 +32,24 @@ pub(super) fn apply(forms: &[Arc<Definition>], groups: &mut Groups, diagnostics:
         }
     }
     let mut keep = |pattern: &mut Arc<Definition>| {
+        // Iterators can make several substs of one name, of which the first that matches applies.
         for subst in &substs {
-            if setting(&pattern.node, subst.str(NAME)).and_then(|it| plain_value(it)) == Some("yes")
-            {
+            if asks_for(&pattern.node, subst) {
                 let rewritten =
                     rewrite(&pattern.node, subst).map_err(|error| pattern.with_origin(error));
-                match diagnostics.report(rewritten).flatten() {
-                    Some(node) => Arc::make_mut(pattern).node = node,
-                    None => return false,
+                if let Some(node) = diagnostics.report(rewritten).flatten() {
+                    Arc::make_mut(pattern).node = node;
                 }
             }
         }
-        true
+        !substs.iter().any(|subst| asks_for(&pattern.node, subst))
     };
     groups.insns.retain_mut(|(insn, _)| keep(insn));
     groups.others.retain_mut(|other| other.node.code != Code::DefineExpand || keep(other));
+}
+
+fn asks_for(pattern: &Node, subst: &Node) -> bool {
+    setting(pattern, subst.str(NAME)).and_then(|it| plain_value(it)) == Some("yes")
 }
 
 /// `pattern` under `subst`; `None` if that does not match it.
