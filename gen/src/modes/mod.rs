@@ -42,7 +42,10 @@ pub(crate) fn load(
 ) -> Option<PortModes> {
     let Session { sources, diagnostics } = session;
     let errors_before = diagnostics.error_count();
-    let mut preprocessor = Preprocessor::new(flags.options(), sources, diagnostics);
+    let mut options = flags.options();
+    // GCC's build has its `gcc` folder on the path, which is two above the port's.
+    options.include_dirs.extend(file.and_then(|file| file.ancestors().nth(3)).map(Path::to_owned));
+    let mut preprocessor = Preprocessor::new(options, sources, diagnostics);
     let mut tokens =
         preprocessor.run_text(include_str!("standard-first.def"), Span::NONE, sources, diagnostics);
     tokens.extend(

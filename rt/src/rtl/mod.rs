@@ -17,6 +17,7 @@
 //! | `mem` | address, address space, alignment in bits (0 if not known), note |
 //! | `symbol_ref` | name, flags, note |
 //! | `const_double` | the bits of the nearest `f64`; the exact value as text, if that is not it |
+//! | `const_vector` | elements; if its length varies, how many interleaved patterns they begin |
 //! | `const_wide_int` | 64-bit limbs, lowest first |
 //! | `const_poly_int` | the two coefficients |
 //! | insns and labels | see [`insn_field`] |
