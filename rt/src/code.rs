@@ -131,7 +131,7 @@ impl Code {
         self.partner(&[(Eq, Ne), (Gt, Le), (Ge, Lt), (Gtu, Leu), (Geu, Ltu), (Ordered, Unordered)])
     }
 
-    fn partner(self, pairs: &[(Code, Code)]) -> Option<Code> {
+    pub(crate) fn partner(self, pairs: &[(Code, Code)]) -> Option<Code> {
         let mut both_ways = pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
         both_ways.find(|&(from, _)| from == self).map(|(_, to)| to)
     }

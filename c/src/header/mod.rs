@@ -116,6 +116,11 @@ impl Declarations {
         self.symbols.insert(name, symbol);
     }
 
+    /// Makes `name` stand for nothing.
+    pub fn forget(&mut self, name: &str) {
+        self.symbols.remove(name);
+    }
+
     /// Adds an enum whose values have been declared.
     pub fn declare_enumeration(&mut self, enumeration: Enumeration) {
         self.tags.insert(enumeration.name.clone());

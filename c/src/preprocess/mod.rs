@@ -143,6 +143,16 @@ impl Preprocessor {
         self.macros.get(name).map(|definition| &**definition)
     }
 
+    /// The folders that are searched for included files, in order.
+    pub fn folders(&self) -> &[PathBuf] {
+        &self.options.include_dirs
+    }
+
+    /// Searches `folder` too, after the others.
+    pub fn search(&mut self, folder: PathBuf) {
+        self.options.include_dirs.push(folder);
+    }
+
     /// Forgets the macro `name`.
     pub fn undefine(&mut self, name: &str) {
         self.macros.remove(name);

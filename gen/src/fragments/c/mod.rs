@@ -1,1 +1,179 @@
 //! C to the typed form.
+//!
+//! Lowering never fails: what it does not understand becomes an opaque expression that says why.
+
+mod calls;
+mod expressions;
+mod globals;
+mod statements;
+mod types;
+
+use machdesc_c::parse::{Dialect, Parser};
+use machdesc_c::token::Token;
+use machdesc_rt::MAX_OPERANDS;
+use smol_str::SmolStr;
+
+pub(crate) use self::calls::SPECIAL_FORMS;
+use super::externals::Externals;
+use super::headers::Headers;
+use super::ir::{Body, Builder, Expr, Input, Kind, Label, Local, LocalId, Statement, Type};
+use super::port::PortNames;
+use crate::model::{Pool, Role};
+
+/// Lowers one fragment.
+pub(crate) struct Lowerer<'a> {
+    build: Builder<'a>,
+    port: &'a PortNames,
+    headers: &'a Headers,
+    externals: &'a mut Externals,
+    role: Role,
+    locals: Vec<Local>,
+    /// The names in scope, innermost last.
+    visible: Vec<(SmolStr, LocalId)>,
+    /// The `char` arrays, which hold one string each.
+    buffers: Vec<LocalId>,
+    /// Each local assigned to so far, once for each time.
+    assigned: Vec<LocalId>,
+    /// The loops and switches that are open, and whether each is a loop.
+    open: Vec<(Label, bool)>,
+    label_count: usize,
+}
+
+impl<'a> Lowerer<'a> {
+    pub fn new(
+        build: Builder<'a>,
+        port: &'a PortNames,
+        headers: &'a Headers,
+        externals: &'a mut Externals,
+        role: Role,
+    ) -> Self {
+        let (locals, visible, buffers, assigned, open) = Default::default();
+        Lowerer {
+            build,
+            port,
+            headers,
+            externals,
+            role,
+            locals,
+            visible,
+            buffers,
+            assigned,
+            open,
+            label_count: 0,
+        }
+    }
+
+    /// The fragment that `tokens` are.
+    pub fn fragment(mut self, tokens: &[Token]) -> Body {
+        let headers = self.headers;
+        let is_type = |name: &str| types::is_built_in(name) || headers.declarations.is_type(name);
+        let parser = Parser::new(tokens, Dialect::Cpp, &is_type);
+        let statements = match self.role {
+            Role::PredicateBody | Role::Preparation | Role::Output => {
+                parser.whole_block().map(|it| self.function(&it))
+            }
+            _ => parser.whole_expression().map(|expr| {
+                let value = match self.role {
+                    Role::BypassGuard => self.guard(&expr),
+                    _ if self.result_type() == Type::Bool => self.test(&expr),
+                    _ => self.expression(&expr),
+                };
+                vec![Statement::Return(self.build.convert(value, &self.result_type()))]
+            }),
+        };
+        match statements {
+            Ok(statements) => Body { locals: self.locals, statements },
+            Err(fault) => unreadable(self.role, &fault.message),
+        }
+    }
+
+    /// A body that gives each of `names` the value of its tokens, where that is understood, and
+    /// mentions each of `hooks` that a header declares.
+    pub fn bindings(mut self, names: &[(SmolStr, Vec<Token>)], hooks: &Pool<SmolStr>) -> Body {
+        let mut statements: Vec<_> =
+            hooks.iter().filter_map(|name| self.mention(name)).map(Statement::Do).collect();
+        for (name, tokens) in names {
+            let parsed = Parser::new(tokens, Dialect::Cpp, &types::is_built_in).whole_expression();
+            let Ok(value) = parsed.map(|expr| self.expression(&expr)) else { continue };
+            if value.ty.is_plain() && value.is_understood() {
+                statements.push(Statement::Let(
+                    self.new_local(name.clone(), value.ty.clone(), None),
+                    Some(value),
+                ));
+            }
+        }
+        Body { locals: self.locals, statements }
+    }
+
+    fn result_type(&self) -> Type {
+        result_type(self.role)
+    }
+
+    fn new_local(&mut self, name: SmolStr, ty: Type, input: Option<Input>) -> LocalId {
+        self.locals.push(Local { name, ty, input, is_shared: false });
+        LocalId::new(self.locals.len() - 1)
+    }
+
+    fn local(&self, id: LocalId) -> Expr {
+        Expr::new(self.locals[id.index()].ty.clone(), Kind::Local(id))
+    }
+
+    /// The variable that the role gives as `input`.
+    fn input(&mut self, input: Input) -> Expr {
+        let known =
+            self.locals.iter().position(|local| local.input == Some(input)).map(LocalId::new);
+        let id = known.unwrap_or_else(|| {
+            let (name, ty) = match input {
+                Input::Operands => ("operands".into(), Type::Array(Type::Rtx.into(), MAX_OPERANDS)),
+                Input::Operand(number) => (format!("operand{number}").into(), Type::Rtx),
+                Input::Insn => ("insn".into(), Type::Rtx),
+                Input::Alternative => ("which_alternative".into(), Type::INT),
+                Input::Op => ("op".into(), Type::Rtx),
+                Input::Mode => ("mode".into(), Type::Mode),
+            };
+            self.new_local(name, ty, Some(input))
+        });
+        self.local(id)
+    }
+
+    /// The input called `name`, if the role has one.
+    fn input_named(&self, name: &str) -> Option<Input> {
+        use Role::*;
+        let has_op =
+            matches!(self.role, PredicateTest | PredicateBody | ConstraintTest | RegisterFilter);
+        let has_insn =
+            matches!(self.role, Condition | AttributeTest | AttributeValue | Preparation | Output);
+        match name {
+            "op" if has_op => Some(Input::Op),
+            "mode" if has_op => Some(Input::Mode),
+            "operands" if has_insn => Some(Input::Operands),
+            "insn" | "curr_insn" if has_insn => Some(Input::Insn),
+            "which_alternative" if matches!(self.role, AttributeTest | AttributeValue | Output) => {
+                Some(Input::Alternative)
+            }
+            _ if self.role == Preparation => {
+                let number = name.strip_prefix("operand")?.parse().ok()?;
+                (number < MAX_OPERANDS).then_some(Input::Operand(number))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// What a fragment in `role` gives.
+pub(crate) fn result_type(role: Role) -> Type {
+    match role {
+        Role::RegisterClass | Role::AttributeValue => Type::LONG,
+        Role::ModeAdjustment => Type::Poly,
+        Role::Preparation => Type::Flow,
+        Role::Output => Type::Text,
+        _ => Type::Bool,
+    }
+}
+
+/// The body of a fragment that cannot be preprocessed or parsed.
+pub(crate) fn unreadable(role: Role, fault: &str) -> Body {
+    let result =
+        Expr { ty: result_type(role), ..Expr::opaque(format!("it cannot be read: {fault}")) };
+    Body { locals: Vec::new(), statements: vec![Statement::Return(result)] }
+}

@@ -1,1 +1,235 @@
-//! A port's macros, enums, variables and prototypes.
+//! The macros and declarations that a description's C can name.
+//!
+//! They come in three layers: the port's headers, whose variables are its options; with
+//! `--gcc-headers`, GCC's own, whose variables are the state of a compiler; and ours, which win.
+
+use std::path::{Path, PathBuf};
+
+use machdesc_c::fold::{DataModel, Integer, IntegerType};
+use machdesc_c::header::Declarations;
+use machdesc_c::parse::{Dialect, Parser};
+use machdesc_c::preprocess::{Options, Preprocessor};
+use machdesc_c::token::Token;
+use machdesc_source::{Diagnostic, Diagnostics, Sources, Span};
+use rustc_hash::FxHashSet;
+use smol_str::SmolStr;
+
+use super::vocabulary;
+use crate::Session;
+use crate::description::Inputs;
+use crate::expand::Expanded;
+use crate::modes::PortModes;
+
+const HOST: &str = include_str!("host.h");
+
+/// Headers that GCC's build makes and that no fragment needs, so that their lack is no fault.
+const DISPENSABLE: &[(&str, &str)] = &[
+    ("gtype-desc.h", ""),
+    ("genrtl.h", ""),
+    ("insn-target-def.h", ""),
+    ("target-hooks-def.h", ""),
+];
+
+/// The guards of headers whose content is built in, or is templates of no use here.
+const SKIPPED_GUARDS: &str = "GCC_INSN_FLAGS_H GCC_INSN_CODES_H GCC_INSN_MODES_INLINE_H HAVE_POLY_INT_H \
+    HAVE_POLY_INT_TYPES_H WIDE_INT_H WIDE_INT_PRINT_H GCC_VEC_H TYPED_HASHTAB_H hash_set_h hash_map_h GCC_IS_A_H";
+
+/// What a port's generated files include before the port's own headers, and those.
+const PORT_HEADERS: &str = "auto-host.h ansidecl.h system.h tm.h";
+/// The same, after them.
+const COMPILER_HEADERS: &str = "coretypes.h memmodel.h hard-reg-set.h function.h basic-block.h predict.h rtl.h \
+    rtlanal.h alias.h varasm.h stor-layout.h calls.h flags.h insn-config.h expmed.h dojump.h explow.h emit-rtl.h \
+    expr.h optabs.h dfp.h output.h recog.h insn-attr.h df.h resource.h reload.h diagnostic-core.h regs.h \
+    except.h cfgrtl.h builtins.h target.h";
+
+pub(crate) struct Headers {
+    pub preprocessor: Preprocessor,
+    pub declarations: Declarations,
+    /// The files of GCC itself, and not of the port.
+    compiler_files: Vec<Span>,
+}
+
+impl Headers {
+    /// Reads the headers that `inputs` name. Faults in them are reported.
+    pub fn load(
+        inputs: &Inputs,
+        expanded: &Expanded,
+        modes: &PortModes,
+        session: &mut Session,
+    ) -> Headers {
+        let Session { sources, diagnostics } = session;
+        let mut options = Options {
+            skips_missing_system_headers: true,
+            built_in_headers: DISPENSABLE,
+            ..inputs.c.options()
+        };
+        if let Some(folder) = &inputs.gcc_headers {
+            options.include_dirs.splice(0..0, gcc_folders(folder));
+            let fixed = ["IN_GCC", "IN_TARGET_CODE", "__cplusplus=201103L"].into_iter();
+            options
+                .defines
+                .extend(fixed.chain(SKIPPED_GUARDS.split_whitespace()).map(String::from));
+        }
+        let folders = options.include_dirs.clone();
+        let preprocessor = Preprocessor::new(options, sources, diagnostics);
+        let headers = Headers {
+            preprocessor,
+            declarations: Declarations::default(),
+            compiler_files: Vec::new(),
+        };
+        let mut loader = Loader {
+            headers,
+            expanded,
+            sources,
+            folders: &folders,
+            errors: Diagnostics::default(),
+        };
+        loader.built_in(HOST);
+        loader.built_in("#define GCC_INSN_FLAGS_H");
+        if let Some(folder) = &inputs.gcc_headers {
+            diagnostics.report(loader.gcc_port(folder));
+        }
+        inputs.headers.iter().for_each(|path| loader.file(path));
+        let errors = std::mem::take(&mut loader.errors);
+        // Our own definitions are there to be replaced.
+        let is_about_ours = |it: &Diagnostic| it.lint.is_none() && it.message.contains("redefined");
+        errors.iter().filter(|it| !is_about_ours(it)).for_each(|it| diagnostics.push(it.clone()));
+        if inputs.gcc_headers.is_some() {
+            loader.gcc_itself();
+        }
+        loader.override_with_ours(modes);
+        loader.headers
+    }
+
+    /// Whether what is declared at `span` belongs to the port.
+    pub fn is_of_port(&self, span: Span) -> bool {
+        !self.compiler_files.iter().any(|file| file.contains(span))
+    }
+
+    /// `text` with its macros expanded, or the first fault in it.
+    pub fn expand(&mut self, text: &str, sources: &mut Sources) -> Result<Vec<Token>, Diagnostic> {
+        let mut faults = Diagnostics::default();
+        let tokens = self.preprocessor.run_text(text, Span::NONE, sources, &mut faults);
+        let first = faults.iter().find(|it| it.severity == machdesc_source::Severity::Error);
+        first.cloned().map_or(Ok(tokens), Err)
+    }
+}
+
+/// Where a GCC build folder, or a folder of plugin headers, has its headers.
+fn gcc_folders(folder: &Path) -> Vec<PathBuf> {
+    let build =
+        [folder.join("gcc"), folder.to_owned()].into_iter().find(|it| it.join("tm.h").exists());
+    let build = build.unwrap_or(folder.to_owned());
+    let makefile = std::fs::read_to_string(build.join("Makefile")).unwrap_or_default();
+    let source =
+        makefile.lines().find_map(|line| line.strip_prefix("srcdir = ")).map(|it| build.join(it));
+    [build].into_iter().chain(source).collect()
+}
+
+struct Loader<'a> {
+    headers: Headers,
+    expanded: &'a Expanded,
+    sources: &'a mut Sources,
+    folders: &'a [PathBuf],
+    errors: Diagnostics,
+}
+
+impl Loader<'_> {
+    fn scan(&mut self, tokens: &[Token]) {
+        let constants = &self.expanded.constants;
+        self.headers.declarations.scan(tokens, &|tokens, known| {
+            let value = |name: &str| {
+                known.constant(name).or_else(|| constants.get(name)?.value).map(integer)
+            };
+            let expr =
+                Parser::new(tokens, Dialect::Cpp, &|name| known.is_type(name)).whole_expression();
+            Some(DataModel::LP64.fold(&expr.ok()?, &value).ok()?.value as i64)
+        });
+    }
+
+    fn file(&mut self, path: &Path) {
+        let tokens = self.headers.preprocessor.run_path(path, self.sources, &mut self.errors);
+        self.scan(&tokens);
+    }
+
+    fn built_in(&mut self, text: &str) {
+        let tokens = self.headers.expand(text, self.sources).unwrap_or_default();
+        self.scan(&tokens);
+    }
+
+    fn find(&self, name: &str) -> Option<PathBuf> {
+        self.folders.iter().map(|folder| folder.join(name)).find(|path| self.sources.exists(path))
+    }
+
+    fn gcc_port(&mut self, folder: &Path) -> Result<(), Diagnostic> {
+        let lacks = |name: &str, help: &str| {
+            Diagnostic::error(Span::NONE, format!("`{}` has no `{name}`", folder.display()))
+                .with_help(help)
+        };
+        self.find("tm.h").ok_or_else(|| {
+            lacks("tm.h", "name a GCC build folder, or a compiler's `plugin/include`")
+        })?;
+        let source = self
+            .find("rtl.h")
+            .ok_or_else(|| lacks("rtl.h", "name the `gcc` folder of GCC's source with `-I`"))?;
+        for library in ["include", "libcpp/include"] {
+            self.headers.preprocessor.search(source.with_file_name("..").join(library));
+        }
+        let folders = self.headers.preprocessor.folders().to_vec();
+        for name in PORT_HEADERS.split_whitespace() {
+            let path = folders
+                .iter()
+                .map(|folder| folder.join(name))
+                .find(|path| self.sources.exists(path));
+            path.iter().for_each(|path| self.file(path));
+            // What comes before `tm.h` looks for a host's C library, which is not there.
+            if name != "tm.h" {
+                self.errors = Diagnostics::default();
+                self.built_in(HOST);
+            }
+        }
+        Ok(())
+    }
+
+    /// These only offer prototypes, so one that cannot be read costs nothing but its own.
+    fn gcc_itself(&mut self) {
+        let first = self.sources.files().len();
+        COMPILER_HEADERS
+            .split_whitespace()
+            .for_each(|name| self.find(name).iter().for_each(|path| self.file(path)));
+        self.headers.compiler_files =
+            self.sources.files()[first..].iter().map(|file| file.span).collect();
+        self.find("tm_p.h").iter().for_each(|path| self.file(path));
+    }
+
+    fn override_with_ours(&mut self, modes: &PortModes) {
+        let hooks = include_str!("hooks.h");
+        let tokens = machdesc_c::lex::tokens(hooks, Span::NONE).unwrap_or_default();
+        let hook_names =
+            tokens.windows(2).filter(|pair| pair[1].is("(")).map(|pair| pair[0].text.clone());
+        let mode_names =
+            modes.table.iter().map(|(_, mode)| SmolStr::from(format!("{}mode", mode.name)));
+        let makers = machdesc_rt::Code::ALL
+            .iter()
+            .map(|code| format!("gen_rtx_{}", code.name().to_uppercase()).into());
+        let own =
+            vocabulary::names().chain(super::c::SPECIAL_FORMS.iter().copied()).map(SmolStr::from);
+        let names: FxHashSet<SmolStr> =
+            hook_names.clone().chain(mode_names).chain(makers).chain(own).collect();
+        names.iter().for_each(|name| self.headers.preprocessor.undefine(name));
+        hook_names.for_each(|name| self.headers.declarations.forget(&name));
+
+        let mut ours = format!("#define NUM_POLY_INT_COEFFS {}\n", 1 + u8::from(modes.is_scalable));
+        for (name, constant) in self.expanded.constants.iter().filter(|it| it.1.value.is_none()) {
+            ours += &format!("#define {name} {}\n", constant.text);
+        }
+        for text in [&ours, HOST, include_str!("gcc.h"), hooks] {
+            self.built_in(text);
+        }
+    }
+}
+
+/// An enumerator or a constant, which is an `int` if it fits.
+fn integer(value: i64) -> Integer {
+    IntegerType::signed(if i32::try_from(value).is_ok() { 32 } else { 64 }).convert(value.into())
+}

@@ -1,1 +1,0 @@
-//! GCC's RTL vocabulary.
