@@ -3,15 +3,20 @@
 //! Backslash-newlines are removed first, from a copy of the text, so that the rest need not know
 //! of them. Spans are mapped back to the text as written.
 
+use std::sync::Arc;
+
 use machdesc_source::{Diagnostic, Span};
 
 use crate::token::{Token, TokenKind};
 
 /// The tokens of one text, in order.
+#[derive(Clone, Debug)]
 pub struct Lexer {
-    text: String,
+    text: Arc<String>,
     /// For each removal: where in `text` it was, and the bytes removed up to and with it.
-    splices: Vec<(usize, usize)>,
+    splices: Arc<[(usize, usize)]>,
+    /// How many of them came before the last token, so that each is looked at once.
+    splices_passed: usize,
     span: Span,
     at: usize,
     at_line_start: bool,
@@ -55,7 +60,15 @@ impl Lexer {
             }
         }
         joined.push_str(&text[copied..]);
-        Lexer { text: joined, splices, span, at: 0, at_line_start: true, open_comment: None }
+        Lexer {
+            text: joined.into(),
+            splices: splices.into(),
+            splices_passed: 0,
+            span,
+            at: 0,
+            at_line_start: true,
+            open_comment: None,
+        }
     }
 
     /// The next token, unless the line ends first.
@@ -66,6 +79,7 @@ impl Lexer {
         let (kind, length) = scan(rest);
         let start = self.at;
         self.at += length;
+        self.splices_passed = self.splices_before(start);
         let mut token = Token::new(kind, &self.text[start..self.at], self.span_of(start, self.at));
         if kind == TokenKind::Identifier && token.text.contains('\\') {
             token.text = decode_letters(&token.text).into();
@@ -84,6 +98,23 @@ impl Lexer {
             Token::new(TokenKind::String, name, self.span_of(self.at, self.at + name.len()));
         self.at += name.len();
         Some(token)
+    }
+
+    /// Passes over the rest of the line and gives a lexer for it, if it is so plain that nothing in
+    /// it can reach into the next line or be an operator of the preprocessor.
+    pub(crate) fn defer_line(&mut self) -> Option<Lexer> {
+        let rest = &self.text.as_bytes()[self.at..];
+        let line = &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())];
+        let is_plain = memchr::memchr3(b'#', b'%', b'"', line).is_none()
+            && memchr::memchr_iter(b'/', line).all(|at| line.get(at + 1) != Some(&b'*'));
+        let deferred = is_plain.then(|| self.clone())?;
+        self.at += line.len();
+        Some(deferred)
+    }
+
+    /// Whether `(` comes next, with no space before it.
+    pub(crate) fn touches_parenthesis(&self) -> bool {
+        self.text.as_bytes().get(self.at) == Some(&b'(')
     }
 
     /// Passes over lines up to the `#` of the next directive.
@@ -112,10 +143,14 @@ impl Lexer {
         self.open_comment.take().map_or(Ok(()), error)
     }
 
+    fn splices_before(&self, at: usize) -> usize {
+        let later = self.splices[self.splices_passed..].iter();
+        self.splices_passed + later.take_while(|&&(place, _)| place < at).count()
+    }
+
     fn span_of(&self, start: usize, end: usize) -> Span {
         let removed_before = |at: usize| {
-            let count = self.splices.partition_point(|&(place, _)| place < at);
-            count.checked_sub(1).map_or(0, |last| self.splices[last].1)
+            self.splices_before(at).checked_sub(1).map_or(0, |last| self.splices[last].1)
         };
         let start = start + removed_before(start + 1);
         self.span.slice(start..start.max(end + removed_before(end)))
@@ -161,8 +196,10 @@ fn scan(text: &[u8]) -> (TokenKind, usize) {
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (TokenKind::Number, number_length(text)),
         [b'"' | b'\'', ..] => quoted(text, 0),
         _ => match identifier_length(text) {
-            0 => punctuator_length(text)
-                .map_or((TokenKind::Other, 1), |n| (TokenKind::Punctuator, n)),
+            0 => punctuator_length(text).map_or_else(
+                || (TokenKind::Other, first_character(text).len_utf8()),
+                |n| (TokenKind::Punctuator, n),
+            ),
             length => match (&text[..length], text.get(length)) {
                 (b"L" | b"u" | b"U" | b"u8", Some(b'"' | b'\'')) => quoted(text, length),
                 (b"R" | b"LR" | b"uR" | b"UR" | b"u8R", Some(b'"')) => {
@@ -183,11 +220,20 @@ fn letter_length(text: &[u8]) -> usize {
         if is_hex { 2 + count } else { 0 }
     };
     match text {
-        [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | 0x80.., ..] => 1,
+        [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$', ..] => 1,
+        [0x80..=0xff, ..] => match first_character(text) {
+            letter if unicode_ident::is_xid_continue(letter) => letter.len_utf8(),
+            _ => 0,
+        },
         [b'\\', b'u', digits @ ..] => universal(digits, 4),
         [b'\\', b'U', digits @ ..] => universal(digits, 8),
         _ => 0,
     }
+}
+
+fn first_character(text: &[u8]) -> char {
+    let chunk = text[..text.len().min(4)].utf8_chunks().next();
+    chunk.and_then(|chunk| chunk.valid().chars().next()).unwrap_or_default()
 }
 
 /// `name` with each `\u…` replaced by its letter, so that all spellings of a name are equal.
@@ -207,7 +253,8 @@ fn decode_letters(name: &str) -> String {
 }
 
 fn identifier_length(text: &[u8]) -> usize {
-    let mut length = 0;
+    let is_plain = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+    let mut length = text.iter().take_while(is_plain).count();
     while let more @ 1.. = letter_length(&text[length..]) {
         length += more;
     }

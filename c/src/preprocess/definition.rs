@@ -1,10 +1,11 @@
 //! `#define`: a macro's parameters, and its body cut into the parts that substitution acts on.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use machdesc_source::{Diagnostic, Span};
 use smol_str::SmolStr;
 
+use crate::lex::Lexer;
 use crate::token::{Token, TokenKind, spell};
 
 /// A macro.
@@ -13,10 +14,29 @@ pub struct Macro {
     /// Its name in the definition.
     pub span: Span,
     /// Its replacement, as written.
-    pub body: Vec<Token>,
+    pub body: Body,
     pub(super) kind: Kind,
-    /// Empty if the body is its own result: it has no parameter and no `##`.
-    pub(super) parts: Vec<Part>,
+    parts: OnceLock<Vec<Part>>,
+}
+
+/// The tokens of a macro. Most macros of a header are never used, so a plain body is not cut into
+/// tokens until it is looked at.
+#[derive(Debug, Default)]
+pub struct Body {
+    deferred: Option<Lexer>,
+    tokens: OnceLock<Vec<Token>>,
+}
+
+impl std::ops::Deref for Body {
+    type Target = [Token];
+
+    fn deref(&self) -> &[Token] {
+        self.tokens.get_or_init(|| self.deferred.clone().map_or(Vec::new(), |mut it| line(&mut it)))
+    }
+}
+
+fn line(lexer: &mut Lexer) -> Vec<Token> {
+    std::iter::from_fn(|| lexer.next_on_line()).collect()
 }
 
 #[derive(Debug, PartialEq)]
@@ -92,7 +112,7 @@ fn is_paste(token: &Token) -> bool {
 
 impl Macro {
     pub(super) fn special(kind: Kind) -> Arc<Macro> {
-        Arc::new(Macro { span: Span::NONE, body: Vec::new(), kind, parts: Vec::new() })
+        Arc::new(Macro { span: Span::NONE, body: Body::default(), kind, parts: OnceLock::new() })
     }
 
     /// Whether it takes arguments.
@@ -100,18 +120,31 @@ impl Macro {
         matches!(self.kind, Kind::Function { .. })
     }
 
-    /// The macro that `name` and the `rest` of its line define.
-    pub(super) fn parse(name: &Token, mut rest: Vec<Token>) -> Result<Macro, Diagnostic> {
+    /// The macro that `name` and the rest of its line define.
+    pub(super) fn parse(name: &Token, lexer: &mut Lexer) -> Result<Macro, Diagnostic> {
         let mut kind = Kind::Object;
-        if rest.first().is_some_and(|next| next.is("(") && !next.follows_space) {
-            let close = rest.iter().position(|token| token.is(")"));
-            let close = close.ok_or_else(|| rest[0].error("this parameter list is not closed"))?;
-            kind = parameters(&rest[1..close], &rest[close])?;
-            rest.drain(..=close);
+        if lexer.touches_parenthesis() {
+            let mut list: Vec<Token> = Vec::new();
+            while !list.last().is_some_and(|last| last.is(")")) {
+                let unclosed = || list[0].error("this parameter list is not closed");
+                list.push(lexer.next_on_line().ok_or_else(unclosed)?);
+            }
+            kind = parameters(&list[1..list.len() - 1], &list[list.len() - 1])?;
         }
-        let is_plain = kind == Kind::Object && !rest.iter().any(is_paste);
-        let parts = if is_plain { Vec::new() } else { parts(&rest, &kind, true)? };
-        Ok(Macro { span: name.span, body: rest, kind, parts })
+        // Only `#`, `##` and `__VA_OPT__` can put a body at fault, and a deferred one has none.
+        let is_variadic = matches!(kind, Kind::Function { is_variadic: true, .. });
+        let (mut body, mut known_parts) = (Body::default(), OnceLock::new());
+        body.deferred = if is_variadic { None } else { lexer.defer_line() };
+        if body.deferred.is_none() {
+            body.tokens = line(lexer).into();
+            known_parts = parts_of_body(&body, &kind)?.into();
+        }
+        Ok(Macro { span: name.span, body, kind, parts: known_parts })
+    }
+
+    /// Empty if the body is its own result: it has no parameter and no `##`.
+    pub(super) fn parts(&self) -> &[Part] {
+        self.parts.get_or_init(|| parts_of_body(&self.body, &self.kind).unwrap_or_default())
     }
 
     /// Whether defining `other` over this changes nothing.
@@ -140,6 +173,11 @@ fn parameters(list: &[Token], close: &Token) -> Result<Kind, Diagnostic> {
         is_variadic = has_dots;
     }
     Ok(Kind::Function { parameters, is_variadic })
+}
+
+fn parts_of_body(body: &[Token], kind: &Kind) -> Result<Vec<Part>, Diagnostic> {
+    let is_plain = *kind == Kind::Object && !body.iter().any(is_paste);
+    if is_plain { Ok(Vec::new()) } else { parts(body, kind, true) }
 }
 
 fn parts(mut body: &[Token], kind: &Kind, is_outermost: bool) -> Result<Vec<Part>, Diagnostic> {

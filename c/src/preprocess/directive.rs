@@ -49,9 +49,7 @@ impl Run<'_> {
         match name.text.as_str() {
             "define" => self.define(&name),
             "undef" => {
-                if let Some((target, _)) =
-                    self.macro_name(&name).filter(|(it, _)| !self.is_reserved(it))
-                {
+                if let Some(target) = self.macro_name(&name).filter(|it| !self.is_reserved(it)) {
                     self.state.macros.remove(&target.text);
                 }
             }
@@ -108,28 +106,31 @@ impl Run<'_> {
         self.state.macros.get(&name.text).is_some_and(|it| it.kind == Kind::Reserved)
     }
 
-    /// The name that `directive` acts on, and the rest of the line.
-    pub(super) fn macro_name(&mut self, directive: &Token) -> Option<(Token, Vec<Token>)> {
-        let (name, rest) = (self.file().lexer.next_on_line(), self.rest_of_line());
-        match name {
-            Some(name) if name.kind == TokenKind::Identifier => return Some((name, rest)),
-            _ => {
-                let message = format!("`#{}` needs the name of a macro", directive.text);
-                self.diagnostics.push(name.as_ref().unwrap_or(directive).error(message));
-            }
+    /// The name that `directive` acts on. The rest of the line is passed over.
+    pub(super) fn macro_name(&mut self, directive: &Token) -> Option<Token> {
+        let name = self.name_after(directive);
+        self.rest_of_line();
+        name
+    }
+
+    fn name_after(&mut self, directive: &Token) -> Option<Token> {
+        let name = self.file().lexer.next_on_line();
+        if name.as_ref().is_some_and(|name| name.kind == TokenKind::Identifier) {
+            return name;
         }
+        let message = format!("`#{}` needs the name of a macro", directive.text);
+        self.diagnostics.push(name.as_ref().unwrap_or(directive).error(message));
         None
     }
 
     fn define(&mut self, directive: &Token) {
-        let Some((name, rest)) = self.macro_name(directive).filter(|(it, _)| !self.is_reserved(it))
-        else {
-            return;
-        };
-        let definition = match name.is("defined") {
+        let name = self.name_after(directive).filter(|name| !self.is_reserved(name));
+        let definition = name.as_ref().map(|name| match name.is("defined") {
             true => Err(name.error("`defined` cannot be the name of a macro")),
-            false => Macro::parse(&name, rest),
-        };
+            false => Macro::parse(name, &mut self.file().lexer),
+        });
+        self.rest_of_line();
+        let Some((name, definition)) = name.zip(definition) else { return };
         let Some(definition) = self.diagnostics.report(definition).map(Arc::new) else { return };
         let earlier = self.state.macros.insert(name.text.clone(), definition.clone());
         if let Some(earlier) = earlier.filter(|earlier| !earlier.is_same_as(&definition)) {
@@ -189,8 +190,11 @@ impl Run<'_> {
     }
 
     fn set_line(&mut self, directive: &Token, line: &[Token]) {
+        // As in GCC, a number that is too large wraps around.
+        let digit =
+            |all: u32, digit: char| Some(all.wrapping_mul(10).wrapping_add(digit.to_digit(10)?));
         let number =
-            line.first().and_then(|number| number.text.replace('\'', "").parse::<u64>().ok());
+            line.first().and_then(|it| it.text.replace('\'', "").chars().try_fold(0, digit));
         let name = line.get(1);
         let Some(number) =
             number.filter(|_| name.is_none_or(|name| name.kind == TokenKind::String))
@@ -200,7 +204,13 @@ impl Run<'_> {
             );
         };
         let here = self.file().lexer.position();
-        self.file().line_offset = i64::from(number as u32) - self.line_of(here) - 1;
+        self.file().line_offset = i64::from(number) - self.line_of(here) - 1;
+        let file = self.file();
+        match line.get(2).filter(|_| !directive.is("line")).map(|flag| flag.text.as_str()) {
+            Some("1") => file.marked_includers.push(file.presumed_name.clone()),
+            Some("2") => file.presumed_name = file.marked_includers.pop().flatten(),
+            _ => {}
+        }
         if let Some(name) = name.filter(|name| !name.is("\"\"") || directive.is("line")) {
             self.file().presumed_name = Some(name.text.clone());
         }

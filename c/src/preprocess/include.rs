@@ -12,6 +12,8 @@ use crate::token::{Token, TokenKind, spell};
 pub const MAX_INCLUDE_DEPTH: usize = 200;
 /// How many `#include`s one run may follow, since each can double the work.
 const MAX_INCLUDES: usize = 20_000;
+/// The most bytes that one `#embed` can give, as two tokens each.
+const MAX_EMBEDDED_BYTES: usize = 1_000_000;
 
 /// The file that a directive names.
 struct Request {
@@ -147,7 +149,11 @@ impl Run<'_> {
                 directive.replaced(TokenKind::Number, byte.to_string()),
             ]
         };
-        let numbers = bytes.iter().flat_map(byte).skip(1).take(super::MAX_GROWTH);
+        if bytes.len() > MAX_EMBEDDED_BYTES {
+            let message = format!("this embeds more than the limit of {MAX_EMBEDDED_BYTES} bytes");
+            return Err(Diagnostic::error(request.span, message));
+        }
+        let numbers = bytes.iter().flat_map(byte).skip(1);
         let tokens: Vec<Token> = match bytes.is_empty() {
             true => embedding.if_empty,
             false => embedding.prefix.into_iter().chain(numbers).chain(embedding.suffix).collect(),

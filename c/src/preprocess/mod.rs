@@ -15,8 +15,8 @@ use machdesc_source::{Diagnostic, Diagnostics, SourceFile, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-pub use self::definition::Macro;
 use self::definition::{BUILT_IN, Kind};
+pub use self::definition::{Body, Macro};
 pub use self::expand::{MAX_GROWTH, Step};
 pub use self::include::MAX_INCLUDE_DEPTH;
 pub use self::print::print;
@@ -198,6 +198,8 @@ struct OpenFile {
     /// What `#line` has added to line numbers, and the name that it has given, as a literal.
     line_offset: i64,
     presumed_name: Option<SmolStr>,
+    /// The names to go back to when a line marker says that an include has ended.
+    marked_includers: Vec<Option<SmolStr>>,
 }
 
 impl OpenFile {
@@ -210,6 +212,7 @@ impl OpenFile {
             folder_index,
             line_offset: 0,
             presumed_name: None,
+            marked_includers: Vec::new(),
         }
     }
 }

@@ -36,7 +36,7 @@ impl Arguments {
 
     /// The names that `#` and `##` in `definition` take as they are.
     pub fn held_back(&self, definition: &Macro) -> Vec<SmolStr> {
-        let parts = &definition.parts;
+        let parts = definition.parts();
         let operands =
             (0..parts.len()).filter(|&at| parts[at].is_stringified || is_pasted(parts, at));
         let tokens = operands.flat_map(|at| match parts[at].source {
@@ -49,6 +49,18 @@ impl Arguments {
 
 fn is_pasted(parts: &[Part], at: usize) -> bool {
     parts[at].joins_previous || parts.get(at + 1).is_some_and(|next| next.joins_previous)
+}
+
+/// Whether the part `at` is the comma of `, ## __VA_ARGS__`.
+fn is_gnu_comma(parts: &[Part], at: usize, arguments: &Arguments) -> bool {
+    let [comma, next, ..] = &parts[at..] else { return false };
+    let is_rest =
+        matches!(next.source, Source::Parameter(index) if index + 1 == arguments.written.len());
+    comma.token.is(",")
+        && next.joins_previous
+        && !next.is_stringified
+        && arguments.is_variadic
+        && is_rest
 }
 
 /// What an empty operand of `##` leaves, until all pasting is done.
@@ -90,12 +102,15 @@ impl Run<'_> {
         arguments: &mut Arguments,
         call: &Arc<Expansion>,
     ) -> Fatal<Vec<Token>> {
-        if definition.parts.is_empty() {
+        if definition.parts().is_empty() {
             let copy = |token: &Token| Token { expansion: Some(call.clone()), ..token.clone() };
             return Ok(definition.body.iter().map(copy).collect());
         }
-        let mut tokens = Vec::with_capacity(definition.parts.len());
-        self.substitute_parts(&definition.parts, arguments, call, &mut tokens)?;
+        if arguments.is_variadic {
+            self.expand_in_order(definition.parts(), arguments)?;
+        }
+        let mut tokens = Vec::with_capacity(definition.parts().len());
+        self.substitute_parts(definition.parts(), arguments, call, &mut tokens)?;
         let mut has_space = false;
         tokens.retain_mut(|token| {
             token.follows_space |= has_space;
@@ -103,6 +118,20 @@ impl Run<'_> {
             !is_placemarker(token)
         });
         Ok(tokens)
+    }
+
+    /// As in GCC, arguments expand before `__VA_OPT__` looks at them, which `__COUNTER__` shows.
+    fn expand_in_order(&mut self, parts: &[Part], arguments: &mut Arguments) -> Fatal<()> {
+        for (at, part) in parts.iter().enumerate() {
+            match &part.source {
+                &Source::Parameter(index) if !part.is_stringified && !is_pasted(parts, at) => {
+                    self.expanded(arguments, index)?;
+                }
+                Source::Optional(inner) => self.expand_in_order(inner, arguments)?,
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     /// Appends at least one token for each part: a placemarker for one that comes to nothing.
@@ -118,21 +147,19 @@ impl Run<'_> {
                 expansion: Some(call.clone()),
                 ..part.token.replaced(kind, text)
             };
-            let mut start = out.len();
+            if arguments.lacks_rest && is_gnu_comma(parts, at, arguments) {
+                // The comma goes before it can be pasted to anything.
+                out.extend((!part.joins_previous).then(|| own(TokenKind::Other, "".into())));
+                continue;
+            }
+            let start = out.len();
             let mut joins_previous = part.joins_previous;
             match &part.source {
                 Source::Token => out.push(own(part.token.kind, part.token.text.clone())),
                 &Source::Parameter(index) if part.is_stringified || is_pasted(parts, at) => {
-                    // GNU: in `, ## __VA_ARGS__` nothing is pasted, and the comma goes with the rest.
-                    let is_rest = arguments.is_variadic && index + 1 == arguments.written.len();
-                    if is_rest
-                        && joins_previous
-                        && !part.is_stringified
-                        && out.last().is_some_and(|it| it.is(","))
-                    {
+                    // GNU: in `, ## __VA_ARGS__` nothing is pasted.
+                    if at > 0 && is_gnu_comma(parts, at - 1, arguments) {
                         joins_previous = false;
-                        start -= usize::from(arguments.lacks_rest);
-                        out.truncate(start);
                     }
                     out.extend_from_slice(arguments.written(index));
                 }

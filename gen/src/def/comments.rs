@@ -1,5 +1,7 @@
 //! The comment that documents a row or a declaration.
 
+use machdesc_c::lex;
+use machdesc_c::token::closing_bracket;
 use machdesc_source::{Sources, Span};
 use proc_macro2::TokenStream;
 
@@ -25,6 +27,12 @@ fn above(before: &str) -> Option<&str> {
 }
 
 fn after(rest: &str) -> Option<&str> {
+    // A row that a macro makes has the span of that macro's name alone.
+    let rest = rest.trim_start_matches([' ', '\t']);
+    let line = rest.lines().next().unwrap_or("");
+    let tokens = lex::tokens(line, Span { start: 0, end: line.len() as u32 }).unwrap_or_default();
+    let close = closing_bracket(&tokens).filter(|_| line.starts_with('('));
+    let rest = &rest[close.map_or(0, |close| tokens[close].span.end as usize)..];
     let rest = rest.trim_start_matches([' ', '\t', ';', ',']);
     match rest.strip_prefix("/*") {
         Some(body) => Some(body.split_once("*/")?.0),

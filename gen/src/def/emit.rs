@@ -135,7 +135,7 @@ fn enumeration(
 fn text_conversions(name: &Ident, shown: &Ident) -> TokenStream {
     let error = format_ident!("Unknown{name}");
     let about = doc(&format!("Text that names no `{name}`."));
-    let message = format!("not the name of a `{name}`");
+    let message = format!("no `{name}` has this name");
     quote! {
         impl ::core::fmt::Display for #name {
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
