@@ -31,7 +31,7 @@ mod session;
 mod tables;
 
 pub use build::{Build, Generator};
-pub use machine::{Machine, Part};
+pub use machine::{Machine, Part, Section};
 pub use session::{CFlags, Error, Session};
 
 /// `1 template`, `2 templates`.

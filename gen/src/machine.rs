@@ -37,6 +37,36 @@ impl Part {
         Part::Expansion,
         Part::Rewriting,
     ];
+
+    /// This part, and those without which it can do nothing.
+    pub(crate) fn with_prerequisites(self) -> impl Iterator<Item = Part> {
+        let others: &[Part] = match self {
+            Part::Constraints | Part::Rewriting => &[Part::Recognition],
+            Part::Attributes | Part::Output => &[Part::Recognition, Part::Constraints],
+            Part::Recognition | Part::Pipelines | Part::Expansion => &[],
+        };
+        others.iter().copied().chain([self])
+    }
+}
+
+/// Facts about a description that can be generated alone, since they need no hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Section {
+    /// `mod constants`, from `define_constants` and the enums: genconstants.
+    Constants,
+    /// `mod enums`, from `define_enum` and `define_c_enum`: genenums.
+    Enums,
+    /// `Mode`: genmodes.
+    Modes,
+    /// `InsnCode`: gencodes.
+    Codes,
+    /// `mod have`, with what is known of each named pattern's condition: genflags.
+    Flags,
+    /// `mod config`, with the largest counts in the description: genconfig.
+    Config,
+    /// `mod attr`, with the attributes and their values: genattr.
+    AttributeNames,
 }
 
 /// Generates `machine.rs` from a machine description.
@@ -45,6 +75,7 @@ impl Part {
 pub struct Machine {
     pub(crate) inputs: Inputs,
     pub(crate) options: emit::Options,
+    section: Option<Section>,
     file_name: String,
 }
 
@@ -55,7 +86,12 @@ impl Machine {
     }
 
     pub(crate) fn of(inputs: Inputs) -> Machine {
-        Machine { inputs, options: emit::Options::default(), file_name: "machine.rs".into() }
+        Machine {
+            inputs,
+            options: emit::Options::default(),
+            section: None,
+            file_name: "machine.rs".into(),
+        }
     }
 
     /// Reads a further `.md` file, after the others.
@@ -101,7 +137,13 @@ impl Machine {
         self
     }
 
-    /// Names the one type that implements `Hooks`, as a path from the generated module. Rust
+    /// Generates `section` and nothing else.
+    pub fn section(mut self, section: Section) -> Machine {
+        self.section = Some(section);
+        self
+    }
+
+    /// Names the one type that implements `Hooks`, as the module that includes the file would. Rust
     /// fragments can then use its own fields and methods through `cx.hooks`.
     pub fn hooks_type(mut self, path: impl Into<String>) -> Machine {
         self.options.hooks_type = Some(path.into());
@@ -133,7 +175,13 @@ impl Generator for Machine {
     }
 
     fn generate(&self, session: &mut Session) -> Option<String> {
-        let description = Description::load_checked(&self.inputs, session)?;
-        emit::machine(&description, &self.options, session)
+        let mut description = Description::load_checked(&self.inputs, session)?;
+        match self.section {
+            Some(section) => Some(emit::section(&description, section)),
+            None => {
+                description.fragments.translate_blocks(&description.model, session);
+                emit::machine(&description, &self.options, session)
+            }
+        }
     }
 }

@@ -37,6 +37,12 @@ pub fn is_available(cx: &(impl Evaluator + ?Sized), insn: InsnId) -> bool {
     insn != InsnId::NOTHING && holds(cx, condition, &[Rtx::NIL; MAX_OPERANDS], Rtx::NIL).is_sure()
 }
 
+/// The copy of an `@` pattern that has the iterator values in `key`, or [`InsnId::NOTHING`].
+#[doc(hidden)]
+pub fn overload<const N: usize>(key: &[i64; N], copies: &[([i64; N], u32)]) -> InsnId {
+    InsnId(copies.iter().find(|copy| copy.0 == *key).map_or(0, |copy| copy.1))
+}
+
 /// The available pattern for a standard `operation`, such as `"add"`, with `modes` in the order
 /// in which its name has them: `optab(cx, "zero_extend", &[qi, si])` finds `zero_extendqisi2`.
 pub fn optab(cx: &(impl Evaluator + ?Sized), operation: &str, modes: &[ModeId]) -> Option<InsnId> {

@@ -1,12 +1,82 @@
-//! `machdesc hooks`.
+//! `machdesc hooks`
 
-use crate::Session;
+use std::fmt::Write;
 
-/// The arguments.
+use crate::description::{Description, Inputs};
+use crate::emit::hooks::{Method, Origin, methods};
+use crate::emit::{Options, Subject};
+use crate::model::Role;
+use crate::tables::Needs;
+use crate::{Part, Session, counted};
+
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Look only at these parts
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    only: Vec<Part>,
+    /// Print an impl of Hooks for TYPE, with every method left to write
+    #[arg(long, value_name = "TYPE")]
+    skeleton: Option<String>,
+}
 
-/// Runs the command, and gives what it prints.
-pub(super) fn run(_args: &Args, _session: &mut Session) -> Option<String> {
-    None
+pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
+    let mut description = Description::load(&args.inputs, session)?;
+    description.fragments.translate_blocks(&description.model, session);
+    let parts = if args.only.is_empty() { Part::ALL.to_vec() } else { args.only.clone() };
+    let subject =
+        Subject::new(&description, &Options { parts, hooks_type: None }, &session.sources);
+    Some(args.skeleton.as_ref().map_or_else(|| report(&subject), |ty| skeleton(&subject, ty)))
+}
+
+fn skeleton(subject: &Subject, ty: &str) -> String {
+    let mut out = format!(
+        "use machdesc_rt as rt;\n#[allow(unused_imports)]\nuse machdesc_rt::vocabulary as gcc;\n\n#[allow(unused_variables, non_snake_case)]\nimpl Hooks for {ty} {{"
+    );
+    for method in methods(subject) {
+        let about = method.about.replace(char::is_control, " ");
+        _ = write!(
+            out,
+            "\n    // {about}\n    {} {{\n        unimplemented!(\"{}\")\n    }}\n",
+            method.signature(),
+            method.name
+        );
+    }
+    out + "}\n"
+}
+
+/// Each method under the first part that needs it, then the options and the share translated.
+fn report(subject: &Subject) -> String {
+    let (mut out, mut left) = (String::new(), methods(subject));
+    for &part in &subject.needs.parts {
+        let needs = Needs::of(subject.description, &subject.tables, &[part]);
+        let is_needed = |method: &mut Method| match method.origin {
+            Origin::Runtime(owner) => owner.is_none_or(|it| it == part),
+            Origin::Function(id) => needs.hooks.contains(&id),
+            Origin::Variable(id) => needs.globals.contains_key(&id),
+            Origin::Fragment(id) => needs.untranslated.contains_key(&id),
+        };
+        let own: Vec<Method> = left.extract_if(.., is_needed).collect();
+        _ = writeln!(out, "{part:?}: {}", counted(own.len(), "hook"));
+        own.iter().for_each(|method| _ = writeln!(out, "  {}: {}", method.name, method.about));
+    }
+    _ = writeln!(out, "Options: {}", counted(subject.api.options.len(), "field"));
+    subject.api.options.values().for_each(|name| _ = writeln!(out, "  {name}"));
+    let (model, fragments) = (&subject.description.model, &subject.description.fragments);
+    for (what, of_blocks) in [("conditions and tests", false), ("statement blocks", true)] {
+        let is_block =
+            |role| matches!(role, Role::PredicateBody | Role::Preparation | Role::Output);
+        let is_counted = |id: &&_| {
+            is_block(model.fragments[**id].role) == of_blocks
+                && fragments.rust_bindings(**id).is_none()
+        };
+        let all = subject.needs.fragments.iter().filter(is_counted).count();
+        let translated = all - subject.needs.untranslated.keys().filter(is_counted).count();
+        let share = (translated * 1000)
+            .checked_div(all)
+            .map_or(String::new(), |it| format!(" ({}.{}%)", it / 10, it % 10));
+        _ = writeln!(out, "Translated from C: {translated} of {all} {what}{share}");
+    }
+    out
 }

@@ -7,10 +7,10 @@ mod def;
 mod doc;
 mod dump;
 mod explain;
+mod generate;
 mod gengtype;
 mod hooks;
 mod lsp;
-mod modes;
 mod new;
 mod pipeline;
 mod recog;
@@ -20,15 +20,18 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use machdesc_source::{Diagnostic, Span, Style, with_deep_stack};
 
-use crate::Session;
+use crate::description::Inputs;
+use crate::{Part, Section, Session};
 
 /// Rust back ends from GCC-style machine descriptions
 #[derive(Parser)]
 #[command(name = "machdesc", version)]
 enum Command {
+    /// Write machine.rs
+    Generate(generate::Args),
     /// Report the errors and likely mistakes in a description
     Check(check::Args),
     /// Say why an insn matches a pattern or none, or what a pattern expands to
@@ -53,8 +56,38 @@ enum Command {
     Cpp(cpp::Args),
     /// List the rows of an X-macro table, or turn it into Rust
     Def(def::Args),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the constants
+    Genconstants(Inputs),
+    /// Print the enums
+    Genenums(Inputs),
     /// Print the modes
-    Genmodes(modes::Args),
+    Genmodes(Inputs),
+    /// Print the code of each named pattern
+    Gencodes(Inputs),
+    /// Print what is known of each named pattern's condition
+    Genflags(Inputs),
+    /// Print the largest counts in the description
+    Genconfig(Inputs),
+    /// Print the attributes and their values
+    Genattr(Inputs),
+    /// List the files that the description reads
+    Genmddeps(Inputs),
+    /// Print a machine that tests predicates and constraints
+    Genpreds(Inputs),
+    /// Print a machine that recognizes insns, splits and peepholes
+    Genrecog(Inputs),
+    /// Print a machine that finds the operands of insns
+    Genextract(Inputs),
+    /// Print a machine that has the gen_… functions
+    Genemit(Inputs),
+    /// Print a machine that finds patterns by their standard names
+    Genopinit(Inputs),
+    /// Print a machine that prints assembly
+    Genoutput(Inputs),
+    /// Print a machine that computes attributes
+    Genattrtab(Inputs),
     /// Print the value of every condition, where it is known at build time
     Genconditions(conditions::Args),
     /// Print the pipeline automata
@@ -80,7 +113,28 @@ impl Command {
             Command::New(args) => new::run(args, session),
             Command::Cpp(args) => cpp::run(args, session),
             Command::Def(args) => def::run(args, session),
-            Command::Genmodes(args) => modes::run(args, session),
+            Command::Generate(args) => generate::run(args, session),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut Command::command(), "machdesc", &mut script);
+                String::from_utf8(script).ok()
+            }
+            Command::Genconstants(inputs) => generate::section(inputs, Section::Constants, session),
+            Command::Genenums(inputs) => generate::section(inputs, Section::Enums, session),
+            Command::Genmodes(inputs) => generate::section(inputs, Section::Modes, session),
+            Command::Gencodes(inputs) => generate::section(inputs, Section::Codes, session),
+            Command::Genflags(inputs) => generate::section(inputs, Section::Flags, session),
+            Command::Genconfig(inputs) => generate::section(inputs, Section::Config, session),
+            Command::Genattr(inputs) => generate::section(inputs, Section::AttributeNames, session),
+            Command::Genmddeps(inputs) => generate::files(inputs, session),
+            Command::Genpreds(inputs) => generate::parts(inputs, &[Part::Constraints], session),
+            Command::Genrecog(inputs) => generate::parts(inputs, &[Part::Rewriting], session),
+            Command::Genextract(inputs) => generate::parts(inputs, &[Part::Recognition], session),
+            Command::Genemit(inputs) | Command::Genopinit(inputs) => {
+                generate::parts(inputs, &[Part::Expansion], session)
+            }
+            Command::Genoutput(inputs) => generate::parts(inputs, &[Part::Output], session),
+            Command::Genattrtab(inputs) => generate::parts(inputs, &[Part::Attributes], session),
             Command::Genconditions(args) => conditions::run(args, session),
             Command::Genautomata(args) => pipeline::genautomata(args, session),
             Command::Gencheck(args) => def::gencheck(args, session),

@@ -8,11 +8,22 @@ use quote::quote;
 use super::names::Scope;
 use super::{RustFile, Subject, doc};
 use crate::Part;
+use crate::model::Model;
 use crate::model::attributes::Attribute;
 
-/// Emits an enum and an accessor for each attribute.
+/// Emits an accessor for each attribute, and [`names`].
 pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
-    let definitions = &subject.description.model.attributes.definitions;
+    let mut methods = names(&subject.description.model, file);
+    methods.extend(lengths_and_delays(&subject.tables.attributes));
+    if subject.needs.parts.contains(&Part::Attributes) && !methods.is_empty() {
+        let head = subject.machine_impl();
+        file.items(quote!(#head { #methods }));
+    }
+}
+
+/// Emits an id and an enum for each attribute, and gives the accessors that use them.
+pub(crate) fn names(model: &Model, file: &mut RustFile) -> TokenStream {
+    let definitions = &model.attributes.definitions;
     let (mut names, mut method_names) = (Scope::reserving(&["Option"]), Scope::default());
     let (mut items, mut methods) = (TokenStream::new(), TokenStream::new());
     for (index, (name, attribute)) in definitions.iter().enumerate() {
@@ -44,15 +55,10 @@ pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
     if !items.is_empty() {
         file.items(quote! {
             /// The attributes of insns, and their values.
-            #[allow(dead_code, non_camel_case_types, clippy::all)]
             pub mod attr { #items }
         });
     }
-    methods.extend(lengths_and_delays(&subject.tables.attributes));
-    if subject.options.parts.contains(&Part::Attributes) && !methods.is_empty() {
-        let head = subject.machine_impl();
-        file.items(quote!(#[allow(dead_code, non_snake_case)] #head { #methods }));
-    }
+    methods
 }
 
 fn enumeration(values: &Ident, name: &str, attribute: &Attribute) -> TokenStream {

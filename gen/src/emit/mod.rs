@@ -1,22 +1,29 @@
 //! Tables and the model as text: Rust, JSON and HTML.
 
+pub(crate) mod api;
 pub(crate) mod attributes;
+mod codes;
+mod constants;
 #[cfg(feature = "cli")]
 pub(crate) mod dump;
 pub(crate) mod fragments;
+pub(crate) mod hooks;
 pub(crate) mod modes;
 pub(crate) mod names;
 pub(crate) mod pipeline;
+mod target;
 mod writer;
 
 use machdesc_rt::tables::Tables;
-use machdesc_source::Sources;
+use machdesc_source::{Diagnostic, Sources, Span};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 
+use self::api::Api;
 pub(crate) use self::writer::{RustFile, doc};
 use crate::description::Description;
-use crate::{Part, Session, tables};
+use crate::tables::Needs;
+use crate::{Part, Section, Session};
 
 /// What `machine.rs` holds.
 #[derive(Clone, Debug)]
@@ -35,17 +42,43 @@ impl Default for Options {
 /// All that an emitter reads.
 pub(crate) struct Subject<'a> {
     pub description: &'a Description,
-    pub tables: &'a Tables,
-    pub options: &'a Options,
+    pub tables: Tables,
+    pub needs: Needs,
+    pub api: Api,
     pub sources: &'a Sources,
+    /// Whether the user has named the type that implements `Hooks`.
+    has_hooks_type: bool,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub fn new(description: &'a Description, options: &Options, sources: &'a Sources) -> Self {
+        let (needs, tables) = Needs::with_tables(description, &options.parts);
+        let api = Api::new(description, &needs);
+        Subject {
+            description,
+            tables,
+            needs,
+            api,
+            sources,
+            has_hooks_type: options.hooks_type.is_some(),
+        }
+    }
+
+    /// The type parameters of code that works on the generated `Machine`, and that type.
+    pub fn machine_type(&self) -> (&'static str, &'static str) {
+        if self.has_hooks_type {
+            ("", "Machine<MachineHooks>")
+        } else {
+            ("<H: Hooks>", "Machine<H>")
+        }
+    }
+
     /// The head of a block of methods of the generated `Machine`.
     pub fn machine_impl(&self) -> TokenStream {
-        match self.options.hooks_type.as_deref().map(syn::parse_str::<syn::Type>) {
-            Some(Ok(hooks)) => quote!(impl Machine<#hooks>),
-            _ => quote!(impl<H: Hooks> Machine<H>),
+        if self.has_hooks_type {
+            quote!(impl Machine<MachineHooks>)
+        } else {
+            quote!(impl<H: Hooks> Machine<H>)
         }
     }
 }
@@ -56,12 +89,73 @@ pub(crate) fn machine(
     options: &Options,
     session: &mut Session,
 ) -> Option<String> {
-    let tables = tables::build(description, &options.parts);
-    let subject = Subject { description, tables: &tables, options, sources: &session.sources };
     let mut file = RustFile::generated();
-    modes::emit(&description.model.modes, &mut file);
-    attributes::emit(&subject, &mut file);
-    pipeline::emit(&subject, &mut file);
-    fragments::emit(&subject, &mut file, &mut session.diagnostics);
+    if let Some(path) = &options.hooks_type {
+        let error = |_| {
+            Diagnostic::error(Span::NONE, format!("the hooks type `{path}` is not a Rust type"))
+        };
+        let ty = session
+            .diagnostics
+            .report(syn::parse_str::<syn::Type>(path).map_err(error))?
+            .to_token_stream();
+        file.items(quote!(type MachineHooks = #ty;));
+    }
+    let subject = Subject::new(description, options, &session.sources);
+    in_module(&mut file, "generated_machine", |file| {
+        if subject.has_hooks_type {
+            file.verbatim("use super::MachineHooks;\n");
+        }
+        constants::constants(&description.expanded, file);
+        constants::enums(&description.expanded, file);
+        constants::config(description, file);
+        constants::header(&subject, file);
+        modes::emit(&description.model.modes.table, file);
+        codes::insn_codes(description, &subject.api, file);
+        codes::operand_names(&subject.api, file);
+        hooks::emit(&subject, file);
+        target::emit(&subject, file);
+        codes::generators(&subject, file);
+        attributes::emit(&subject, file);
+        pipeline::emit(&subject, file);
+        fragments::emit(&subject, file);
+    });
     session.if_sound(file.finish())
+}
+
+/// A file with `section` alone.
+pub(crate) fn section(description: &Description, section: Section) -> String {
+    let (mut file, api) = (RustFile::generated(), Api::new(description, &Needs::default()));
+    let module = format!("generated_{}", heck::AsSnakeCase(format!("{section:?}")));
+    in_module(&mut file, &module, |file| match section {
+        Section::Constants => constants::constants(&description.expanded, file),
+        Section::Enums => constants::enums(&description.expanded, file),
+        Section::Config => constants::config(description, file),
+        Section::Modes => modes::emit(&description.model.modes.table, file),
+        Section::Codes => codes::insn_codes(description, &api, file),
+        Section::Flags => codes::flags(description, &api, file),
+        Section::AttributeNames => _ = attributes::names(&description.model, file),
+    });
+    file.finish()
+}
+
+/// Wraps items in a private module, so that their imports and lints are theirs alone.
+pub(crate) fn in_module(file: &mut RustFile, name: &str, items: impl FnOnce(&mut RustFile)) {
+    file.verbatim(&format!(
+        "
+#[allow(unused_imports)]
+pub use self::{name}::*;
+
+#[allow(unused, nonstandard_style, unreachable_pub, private_interfaces, unused_comparisons, unconditional_panic)]
+#[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+mod {name} {{
+extern crate alloc;
+
+use self::alloc::string::String;
+use self::alloc::vec::Vec;
+use machdesc_rt as rt;
+use machdesc_rt::vocabulary as gcc;
+"
+    ));
+    items(file);
+    file.verbatim("}\n");
 }

@@ -1,7 +1,7 @@
 //! Rust identifiers for the names in a description or table.
 
 use proc_macro2::{Ident, Span};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const KEYWORDS: &[&str] = &[
     "Self", "_", "abstract", "as", "async", "await", "become", "box", "break", "const", "continue",
@@ -30,18 +30,34 @@ fn spelling(name: &str) -> String {
 
 /// The identifiers of one scope.
 #[derive(Debug, Default)]
-pub(crate) struct Scope(FxHashSet<String>);
+pub(crate) struct Scope {
+    taken: FxHashSet<String>,
+    /// The last number that each name was given.
+    counts: FxHashMap<String, usize>,
+}
 
 impl Scope {
     /// A scope in which `names` are taken.
     pub fn reserving(names: &[&str]) -> Scope {
-        Scope(names.iter().map(|&name| name.to_owned()).collect())
+        Scope { taken: names.iter().map(|&name| name.to_owned()).collect(), ..Scope::default() }
+    }
+
+    /// The spelling of the [`identifier`] for `name`, with `_2` or the like added if the scope has it.
+    pub fn numbered(&mut self, name: &str) -> String {
+        let stem = spelling(name);
+        let mut text = stem.clone();
+        while !self.taken.insert(text.clone()) {
+            let count = self.counts.entry(stem.clone()).or_insert(1);
+            *count += 1;
+            text = format!("{stem}_{count}");
+        }
+        text
     }
 
     /// The [`identifier`] for `name`, with `_` added until no other in the scope is the same.
     pub fn fresh(&mut self, name: &str) -> Ident {
         let mut text = spelling(name);
-        while !self.0.insert(text.clone()) {
+        while !self.taken.insert(text.clone()) {
             text.push('_');
         }
         Ident::new(&text, Span::call_site())

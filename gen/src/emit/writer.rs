@@ -52,6 +52,12 @@ fn format(items: TokenStream) -> String {
 
 /// A doc comment of one line. `text` may come from a user: it can start no doc test or HTML tag.
 pub(crate) fn doc(text: &str) -> TokenStream {
+    let line = doc_text(text);
+    quote!(#[doc = #line])
+}
+
+/// What follows `///` in the same.
+pub(crate) fn doc_text(text: &str) -> String {
     let mut line = String::from(" ");
     let is_balanced = text.matches('`').count().is_multiple_of(2) && !text.contains("``");
     let mut in_code = false;
@@ -63,11 +69,11 @@ pub(crate) fn doc(text: &str) -> TokenStream {
         }
         line.push(character);
     }
-    quote!(#[doc = #line])
+    line
 }
 
 /// `text` without line breaks, and without the direction marks that rustc refuses in comments.
-fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     let is_unsafe =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.replace(is_unsafe, " ")

@@ -126,7 +126,8 @@ fn simple(expr: &Expr) -> Option<String> {
             // On truth values Rust's `&` gives one, and C's gives a number: `!` must tell them apart.
             if is_bitwise { format!("__rust_bits {whole}") } else { is_shared.then_some(whole)? }
         }
-        Expr::Index(it) if matches!(&*it.expr, Expr::Path(base) if base.path.is_ident("operands")) => {
+        Expr::Index(it) if matches!(&*it.expr, Expr::Path(base) if base.path.is_ident("operands")) =>
+        {
             format!("operands[{}]", as_c(&it.index))
         }
         Expr::MethodCall(it) => {

@@ -3,12 +3,13 @@
 pub(crate) mod attributes;
 pub(crate) mod automata;
 mod decision;
+mod needs;
 mod patterns;
 mod reach;
 
 use machdesc_rt::tables::{OptabEntry, Tables};
 
-pub(crate) use self::reach::fragments_of;
+pub(crate) use self::needs::Needs;
 use crate::Part;
 use crate::description::Description;
 use crate::expand::Expanded;

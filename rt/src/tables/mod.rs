@@ -15,7 +15,7 @@ pub use tree::*;
 
 use crate::attributes::AttributeTables;
 use crate::pipeline::PipelineTables;
-use crate::{ConstraintId, InsnId, ModeId, Modes, PredicateId};
+use crate::{ConstraintId, FragmentId, InsnId, ModeId, Modes, PredicateId, Truth};
 
 crate::record! {
     /// Everything that was generated from one description.
@@ -84,6 +84,21 @@ impl Tables {
     pub fn from_bytes(bytes: &[u8]) -> Tables {
         crate::codec::from_bytes(bytes)
             .expect("the generated tables are damaged: generate them again")
+    }
+
+    /// Takes the conditions that a target's options decide out of the matchers, and with them the
+    /// rules that can never apply.
+    pub fn settle(&mut self, verdict: impl Fn(FragmentId) -> Truth) {
+        for matcher in [&mut self.insn_matcher, &mut self.split_matcher, &mut self.peephole_matcher]
+        {
+            for decision in &mut matcher.decisions {
+                let Decision::Leaf { rules } = decision else { continue };
+                rules.retain(|rule| rule.condition.is_none_or(|it| verdict(it).is_possible()));
+                rules
+                    .iter_mut()
+                    .for_each(|rule| _ = rule.condition.take_if(|it| verdict(*it).is_sure()));
+            }
+        }
     }
 
     /// The pattern called `name`, unless its condition is always false.

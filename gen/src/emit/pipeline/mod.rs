@@ -28,6 +28,13 @@ pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
                 rt::pipeline::State::new(&rt::Evaluator::tables(self).pipeline)
             }
 
+        }
+    });
+    if !subject.needs.parts.contains(&crate::Part::Recognition) {
+        return;
+    }
+    file.items(quote! {
+        #head {
             /// The first `define_insn_reservation` whose test `insn` passes.
             pub fn insn_reservation(&self, insn: rt::Rtx) -> Option<rt::pipeline::ReservationId> {
                 rt::attributes::reservation(self, insn)

@@ -1,0 +1,5 @@
+//! `machdesc genrecog`, under GCC's name for it.
+
+fn main() -> std::process::ExitCode {
+    machdesc::cli::main(Some("genrecog"))
+}

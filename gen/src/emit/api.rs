@@ -1,0 +1,164 @@
+//! What the generated file calls each thing, and which hooks it needs.
+
+use std::collections::BTreeMap;
+
+use machdesc_rt::FragmentId;
+use rustc_hash::FxHashMap;
+
+use super::names::Scope;
+use crate::description::Description;
+use crate::fragments::ir::{GlobalId, HookId};
+use crate::model::PatternId;
+use crate::tables::Needs;
+
+/// The methods of `Hooks` that do not come from fragments.
+pub(crate) const RUNTIME_HOOKS: &[&str] = &[
+    "is_legitimate_address",
+    "is_legitimate_constant",
+    "is_operand_register",
+    "is_in_class",
+    "is_register_named",
+    "print_operand",
+    "print_address",
+];
+
+/// The Rust names for one description.
+pub(crate) struct Api {
+    /// By `ModeId`.
+    pub modes: Vec<String>,
+    /// By `PredicateId`.
+    pub predicates: Vec<String>,
+    /// By `ConstraintId`.
+    pub constraints: Vec<String>,
+    /// By `OverloadId`.
+    pub overloads: Vec<String>,
+    pub insn_codes: BTreeMap<PatternId, String>,
+    /// The fields of `Options`.
+    pub options: BTreeMap<GlobalId, String>,
+    pub getters: BTreeMap<GlobalId, String>,
+    pub setters: BTreeMap<GlobalId, String>,
+    pub hooks: BTreeMap<HookId, String>,
+    /// The fragments that could not be translated.
+    pub untranslated: BTreeMap<FragmentId, String>,
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut scope = Scope::default();
+    names.map(|name| scope.numbered(name)).collect()
+}
+
+impl Api {
+    pub fn new(description: &Description, needs: &Needs) -> Api {
+        let (model, fragments) = (&description.model, &description.fragments);
+        let (mut codes, mut fields, mut methods) =
+            (Scope::default(), Scope::default(), Scope::reserving(RUNTIME_HOOKS));
+        let named = model.patterns().filter_map(|(id, it)| Some((id, it.public_name()?)));
+        let insn_codes = named
+            .filter(|it| fragments.port.patterns[it.1] == it.0)
+            .map(|(id, name)| (id, codes.numbered(name)))
+            .collect();
+        let hooks = needs
+            .hooks
+            .iter()
+            .map(|&id| (id, methods.numbered(&fragments.externals[id].name)))
+            .collect();
+        let [mut options, mut getters, mut setters] = [(); 3].map(|()| BTreeMap::new());
+        for (&id, &is_written) in &needs.globals {
+            let name = fragments.externals.globals.get_index(id.index()).map_or("", |it| it.0);
+            if fragments.externals[id].is_option && !is_written {
+                options.insert(id, fields.numbered(name));
+                continue;
+            }
+            getters.insert(id, methods.numbered(name));
+            setters.extend(is_written.then(|| (id, methods.numbered(&format!("set_{name}")))));
+        }
+        let owners =
+            if needs.untranslated.is_empty() { FxHashMap::default() } else { owners(description) };
+        let untranslated = needs.untranslated.keys().map(|id| {
+            let role = heck::AsSnakeCase(format!("{:?}", model.fragments[*id].role));
+            let owner = owners
+                .get(id)
+                .map_or(String::new(), |name| format!("_{}", name.trim_start_matches('*')));
+            (*id, methods.numbered(&format!("{role}{owner}")))
+        });
+        Api {
+            modes: super::modes::names(&model.modes.table),
+            predicates: distinct(model.predicates.keys().map(|it| it.as_str())),
+            constraints: distinct(model.constraints.keys().map(|it| match it.as_str() {
+                "<" => "less",
+                ">" => "greater",
+                name => name,
+            })),
+            overloads: fragments
+                .port
+                .overloads
+                .keys()
+                .map(|name| codes.numbered(&format!("for_{name}")))
+                .collect(),
+            untranslated: untranslated.collect(),
+            insn_codes,
+            options,
+            getters,
+            setters,
+            hooks,
+        }
+    }
+
+    pub fn insn_code(&self, pattern: PatternId) -> &str {
+        self.insn_codes.get(&pattern).map_or("", |it| it)
+    }
+
+    pub fn option(&self, id: GlobalId) -> Option<&String> {
+        self.options.get(&id)
+    }
+
+    pub fn getter(&self, id: GlobalId) -> &str {
+        &self.getters[&id]
+    }
+
+    pub fn setter(&self, id: GlobalId) -> &str {
+        &self.setters[&id]
+    }
+
+    pub fn hook(&self, id: HookId) -> &str {
+        &self.hooks[&id]
+    }
+}
+
+/// The first pattern, predicate or constraint that has each fragment. A hook is named for it and
+/// not for its line, so that an edit elsewhere does not rename it.
+fn owners(description: &Description) -> FxHashMap<FragmentId, &str> {
+    use machdesc_rt::tables::{ConstraintKind::*, Template, Test};
+    fn within(test: &Test) -> Vec<FragmentId> {
+        match test {
+            Test::Fragment { fragment } => vec![*fragment],
+            _ => test.parts().iter().flat_map(within).collect(),
+        }
+    }
+    let (model, mut owners) = (&description.model, FxHashMap::default());
+    let mut own = |name, fragments: Vec<FragmentId>| {
+        fragments.into_iter().for_each(|it| _ = owners.entry(it).or_insert(name))
+    };
+    model.predicates.iter().for_each(|(name, it)| own(name.as_str(), within(&it.predicate.test)));
+    for (name, it) in &model.constraints {
+        own(
+            name,
+            match &it.constraint.kind {
+                Register { class, filter } => filter.iter().chain([class]).copied().collect(),
+                Memory { test } | SpecialMemory { test } | Address { test } | Other { test } => {
+                    within(test)
+                }
+            },
+        );
+    }
+    for (_, pattern) in model.patterns() {
+        let blocks = pattern.templates.iter().filter_map(|it| {
+            if let Template::Block { fragment } = it { Some(*fragment) } else { None }
+        });
+        own(&pattern.label, blocks.chain(pattern.condition).chain(pattern.preparation).collect());
+    }
+    for (adjustment, &fragment) in model.modes.adjustments.iter().zip(&model.mode_adjustments) {
+        own(&model.modes.table[adjustment.mode].name, vec![fragment]);
+    }
+    owners
+}

@@ -1,0 +1,106 @@
+//! All that some parts of a machine need: other parts, fragments, and what those name from outside.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use machdesc_rt::tables::Tables;
+use machdesc_rt::{FragmentId, Truth};
+
+use super::reach::Reach;
+use crate::Part;
+use crate::description::Description;
+use crate::fragments::ir::{Body, Callee, Expr, GlobalId, HookId, Kind, Statement};
+
+/// The words that run expanders.
+const EXPANDING_WORDS: &[&str] = &[
+    "generate",
+    "is_available",
+    "emit_move_insn",
+    "gen_move_insn",
+    "force_reg",
+    "copy_to_reg",
+    "copy_to_mode_reg",
+];
+
+#[derive(Debug, Default)]
+pub(crate) struct Needs {
+    /// The parts that were asked for, and those that they call on.
+    pub parts: BTreeSet<Part>,
+    pub fragments: BTreeSet<FragmentId>,
+    /// Those of `fragments` that the user must write, each with the reason.
+    pub untranslated: BTreeMap<FragmentId, String>,
+    pub hooks: BTreeSet<HookId>,
+    /// Each with whether a fragment assigns to it.
+    pub globals: BTreeMap<GlobalId, bool>,
+}
+
+impl Needs {
+    /// The tables for `parts` and for all that they call on, and what those need.
+    pub fn with_tables(description: &Description, parts: &[Part]) -> (Needs, Tables) {
+        let mut parts: BTreeSet<Part> =
+            parts.iter().flat_map(|part| part.with_prerequisites()).collect();
+        loop {
+            let list: Vec<Part> = parts.iter().copied().collect();
+            let tables = super::build(description, &list);
+            let needs = Needs::of(description, &tables, &list);
+            if needs.parts == parts {
+                return (needs, tables);
+            }
+            parts = needs.parts;
+        }
+    }
+
+    /// What `parts` need of `tables`. The parts that they call on are named, and not followed.
+    pub fn of(description: &Description, tables: &Tables, parts: &[Part]) -> Needs {
+        let mut needs = Needs { parts: parts.iter().copied().collect(), ..Needs::default() };
+        let mut reach = Reach::new(tables);
+        parts.iter().for_each(|&part| reach.part(description, part));
+        // Automata alone never look at a mode.
+        if parts.iter().any(|&part| part != Part::Pipelines) {
+            reach.fragments.extend(&description.model.mode_adjustments);
+        }
+        while let Some(id) = reach.fragments.pop_first() {
+            let fragments = &description.fragments;
+            if !needs.fragments.insert(id) || fragments.verdict(id) != Truth::Unknown {
+                continue;
+            }
+            let Some(body) = fragments.rust_bindings(id).or(fragments.body(id)) else { continue };
+            match body.obstacle() {
+                Some(reason) => _ = needs.untranslated.insert(id, reason),
+                None => needs.follow(body, &mut reach),
+            }
+        }
+        needs
+    }
+
+    fn follow(&mut self, body: &Body, reach: &mut Reach<'_>) {
+        body.each_expr(&mut |expr| match expr.kind {
+            Kind::Global(id, _) => _ = self.globals.entry(id).or_default(),
+            Kind::Call(Callee::Hook(id), _) => _ = self.hooks.insert(id),
+            Kind::Call(Callee::Predicate(id), _) => reach.predicate(id),
+            Kind::Call(Callee::Constraint(id), _) => reach.constraint(id),
+            Kind::Call(Callee::Attribute(_), _) => {
+                self.parts.extend(Part::Attributes.with_prerequisites())
+            }
+            Kind::Call(Callee::Word(word), _) if EXPANDING_WORDS.contains(&word.name) => {
+                _ = self.parts.insert(Part::Expansion)
+            }
+            Kind::Call(Callee::Word(word), _) if word.name == "recog_memoized" => {
+                _ = self.parts.insert(Part::Recognition)
+            }
+            _ => {}
+        });
+        for statement in &body.statements {
+            statement.any(&mut |it| {
+                if let Statement::Assign(Expr { kind: Kind::Global(id, _), .. }, _) = it {
+                    self.globals.insert(*id, true);
+                }
+                false
+            });
+        }
+    }
+
+    /// Whether operands are ever tested, which takes the hooks on addresses, constants and registers.
+    pub fn tests_operands(&self) -> bool {
+        self.parts.iter().any(|&part| part != Part::Pipelines)
+    }
+}
