@@ -139,13 +139,14 @@ impl Expander<'_> {
         items.end()
     }
 
-    /// Searches as GCC does, and then beside the file that asks.
+    /// Searches beside the outermost file, as GCC does, then beside the file that asks. The `-I`
+    /// folders come last, since they are those of the headers too.
     fn include(&mut self, name: &Text) -> Outcome {
         let own = [self.open_files.first(), self.open_files.last()]
             .into_iter()
             .flatten()
             .filter_map(|file| file.path.parent());
-        let folders = self.include_dirs.iter().map(PathBuf::as_path).chain(own);
+        let folders = own.chain(self.include_dirs.iter().map(PathBuf::as_path));
         let path = folders
             .map(|folder: &Path| folder.join(&name.value))
             .find(|path| self.session.sources.exists(path))

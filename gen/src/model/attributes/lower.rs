@@ -279,6 +279,15 @@ impl<'a> Lowerer<'a> {
         }
         let mut values = Vec::new();
         for word in list.list().filter(|word| !word.text.is_empty()) {
+            // A `!` within a list negates its own value alone.
+            if let Some(attribute) = attribute.filter(|_| word.text.starts_with('!')) {
+                let excluded = self.number_of(word.part(1, word.text.len()), attribute)?;
+                values.extend(
+                    (0..self.attributes[attribute].values.len() as i64)
+                        .filter(|&it| it != excluded),
+                );
+                continue;
+            }
             let number =
                 attribute.map_or_else(|| digits(word, name.text), |it| self.number_of(word, it));
             match number {

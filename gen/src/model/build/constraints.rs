@@ -90,9 +90,7 @@ impl Builder<'_> {
         if let Err(error) = self.check_constraint_name(name, node.field_span(0)) {
             return self.report(definition, error);
         }
-        if node.str(0) == MEMORY_MACRO {
-            self.replaceable_constraints.insert(name.into());
-        }
+        self.has_memory_macro |= node.str(0) == MEMORY_MACRO;
         let documentation =
             node.str(if node.code == Code::DefineRegisterConstraint { 2 } else { 1 });
         self.insert_constraint(name, documentation, kind, node.field_span(0));
@@ -128,7 +126,11 @@ impl Builder<'_> {
             )
             .with_help("use letters, digits after the first, `_`, `<`, `>` and `:`"));
         }
-        let is_replaceable = self.replaceable_constraints.remove(name);
+        let is_replaceable = name == "m" && std::mem::take(&mut self.has_memory_macro);
+        if is_replaceable {
+            self.displaced_memory =
+                self.model.constraints.get(name).map(|it| it.constraint.kind.clone());
+        }
         let mut defined = self.model.constraints.iter().filter(|(_, it)| it.span != Span::NONE);
         let clash =
             defined.find(|(other, _)| other.starts_with(name) || name.starts_with(other.as_str()));
@@ -168,6 +170,7 @@ impl Builder<'_> {
         if let Some(&known) = self.parsed_choices.get(&text.value) {
             return known;
         }
+        self.name_displaced_memory(&text.value);
         match self.parse_choices(text) {
             Ok(choices) => {
                 let id = ChoicesId::new(self.model.choices.insert_full(choices).0);
@@ -178,6 +181,24 @@ impl Builder<'_> {
                 self.report(definition, error);
                 ChoicesId::default()
             }
+        }
+    }
+
+    /// A port that takes `m` for itself gives plain memory another letter, in a macro of its header.
+    /// That is the one letter that it uses and does not define.
+    fn name_displaced_memory(&mut self, text: &str) {
+        let mut rest = text;
+        while self.displaced_memory.is_some() && !rest.is_empty() {
+            rest = self.parse_item(rest, &mut Choice::default()).unwrap_or_else(|unknown| {
+                let mut characters = unknown.chars();
+                let letter = characters.next().filter(char::is_ascii_alphabetic);
+                if let Some((letter, kind)) =
+                    letter.and_then(|it| Some((it, self.displaced_memory.take()?)))
+                {
+                    self.insert_constraint(&letter.to_string(), "Memory.", kind, Span::NONE);
+                }
+                characters.as_str()
+            });
         }
     }
 

@@ -9,7 +9,7 @@ mod templates;
 use machdesc_rt::tables::{Choices, ChoicesId};
 use machdesc_rt::{Code, FragmentId};
 use machdesc_source::{Diagnostic, Diagnostics, Sources};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::{Model, Role};
@@ -25,8 +25,10 @@ struct Builder<'a> {
     parsed_choices: FxHashMap<SmolStr, ChoicesId>,
     /// The length of the longest name of a constraint.
     longest_constraint: usize,
-    /// Constraints whose name is a macro in GCC, which a port may take for its own use.
-    replaceable_constraints: FxHashSet<SmolStr>,
+    /// Whether `m` has been defined under the name of a macro, so that a port may take the letter.
+    has_memory_macro: bool,
+    /// What `m` was before a port took it, until that has another letter.
+    displaced_memory: Option<machdesc_rt::tables::ConstraintKind>,
 }
 
 /// Adds the predicates, constraints and patterns of `expanded` to `model`.
@@ -44,7 +46,8 @@ pub(super) fn fill(
         predicate_sizes: Vec::new(),
         parsed_choices: FxHashMap::default(),
         longest_constraint: 1,
-        replaceable_constraints: FxHashSet::default(),
+        has_memory_macro: false,
+        displaced_memory: None,
     };
     builder.add_standard_predicates();
     builder.add_standard_constraints();
@@ -53,6 +56,7 @@ pub(super) fn fill(
     for definition in expanded.definitions.iter().filter(|it| is_predicate(it.node.code)) {
         builder.add_predicate(definition);
     }
+    expanded.definitions.iter().for_each(|definition| builder.add_external_predicates(definition));
     expanded.definitions.iter().for_each(|definition| builder.add_if_constraint(definition));
     expanded.definitions.iter().for_each(|definition| builder.add_if_pattern(definition));
 }

@@ -3,12 +3,14 @@
 //! Two things are derived for a predicate. The codes that it can accept let the matcher pass over
 //! it. And unless it is special, it gains a check of the mode on each path that lacks one.
 
+use std::sync::Arc;
+
 use machdesc_rt::tables::{Predicate, StandardTest, Step, Test};
 use machdesc_rt::{Code, CodeSet, ModeId, PredicateId};
 use machdesc_source::{Diagnostic, Span};
 
 use super::Builder;
-use crate::expand::{Definition, Node};
+use crate::expand::{Definition, Language, Node, Text};
 use crate::model::{PredicateDefinition, Role};
 
 /// The most tests that a predicate may come to, counting those of the predicates that it calls.
@@ -99,6 +101,46 @@ impl Builder<'_> {
             .insert(name.into(), PredicateDefinition { predicate, is_special, span });
     }
 
+    /// Where GCC does not match, it takes a predicate that it does not know for a C function.
+    pub(super) fn add_external_predicates(&mut self, definition: &Definition) {
+        let node = &definition.node;
+        let unmatched: Vec<_> = match node.code {
+            _ if definition.language == Language::Rust => return,
+            Code::DefineInsn => node.vector(4).iter().collect(),
+            Code::DefineExpand
+            | Code::DefineAttr
+            | Code::DefineDelay
+            | Code::DefineInsnReservation => node.children().collect(),
+            _ => return,
+        };
+        let is_operand = |it: &&Arc<Node>| {
+            matches!(it.code, Code::MatchOperand | Code::MatchOperator | Code::MatchParallel)
+        };
+        for operand in unmatched.into_iter().flat_map(|it| it.descendants()).filter(is_operand) {
+            let (name, span) = (operand.str(1).trim(), operand.field_span(1));
+            if name.is_empty() || self.model.predicates.contains_key(name) {
+                continue;
+            }
+            let warning = Diagnostic::warning(
+                span,
+                format!("`{name}` is not a defined predicate, and is taken for a C function"),
+            );
+            let warning = warning
+                .with_lint("external-predicate")
+                .suggesting(name, self.model.predicates.keys().map(|it| it.as_str()));
+            self.report(definition, warning);
+            let call = Text { value: format!("{name} (op, mode)").into(), span };
+            let test = Test::Fragment {
+                fragment: self.model.fragments.add(Role::PredicateTest, Language::C, &call),
+            };
+            let predicate = Predicate { name: name.into(), codes: CodeSet::ALL, test };
+            self.model
+                .predicates
+                .insert(name.into(), PredicateDefinition { predicate, is_special: true, span });
+            self.predicate_sizes.push(1);
+        }
+    }
+
     /// The predicate that a field names; `None` if it is empty or unknown.
     pub(super) fn predicate_in(
         &mut self,
@@ -106,7 +148,7 @@ impl Builder<'_> {
         node: &Node,
         field: usize,
     ) -> Option<PredicateId> {
-        let name = node.str(field);
+        let name = node.str(field).trim();
         let found = self.model.predicates.get_index_of(name).map(PredicateId::new);
         if found.is_none() && !name.is_empty() {
             let mut error =
