@@ -32,6 +32,9 @@
 #define HOST_WIDE_INT_PRINT_DEC "%ld"
 #define HOST_WIDE_INT_PRINT_UNSIGNED "%lu"
 #define HOST_WIDE_INT_PRINT_HEX "%#lx"
+#define PRId64 "ld"
+#define PRIu64 "lu"
+#define PRIx64 "lx"
 #define INT64_C(n) n ## L
 #define UINT64_C(n) n ## UL
 

@@ -26,7 +26,9 @@ impl Builder<'_> {
         // After the name, if any, all have the RTL and then the condition.
         let rtl = usize::from(kind.has_name());
         let name = node.text(0).cloned().unwrap_or_default();
-        let mut scan = Scan::new(definition, side);
+        // Ports switch a pattern off this way, and GCC then never reads its constraints.
+        let is_off = node.str(rtl + 1).trim() == "0";
+        let mut scan = Scan::new(definition, if is_off { Side::Matched } else { side });
         let mut scratches = Vec::new();
         let shapes = match kind {
             PatternKind::Insn | PatternKind::Split => {
@@ -42,7 +44,7 @@ impl Builder<'_> {
         if kind != PatternKind::Expand {
             self.check_matched_rtl(kind, &scan, node.vector(rtl).is_empty() || shapes.is_empty());
         }
-        let alternatives = self.count_alternatives(&scan);
+        let alternatives = self.count_alternatives(&scan).filter(|_| !is_off);
 
         let mut pattern = Pattern {
             kind,
