@@ -78,6 +78,7 @@ impl Description {
     /// The description, if nothing in it is at fault.
     pub fn load(inputs: &Inputs, session: &mut Session) -> Option<Description> {
         let description = Description::load_partly(inputs, session)?;
+        check::drop_allowed(inputs, session);
         session.if_sound(description)
     }
 

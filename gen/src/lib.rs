@@ -23,6 +23,8 @@ mod emit;
 mod expand;
 mod fragments;
 pub mod gty;
+#[cfg(feature = "cli")]
+mod lsp;
 mod machine;
 mod model;
 mod modes;

@@ -1,12 +1,30 @@
 //! `machdesc doc`.
 
+use std::path::PathBuf;
+
+use machdesc_source::{Diagnostic, Span};
+
 use crate::Session;
+use crate::build::write_if_changed;
+use crate::description::{Description, Inputs};
+use crate::emit::reference;
 
-/// The arguments.
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Where to write index.html and its data
+    #[arg(long, value_name = "DIR")]
+    out_dir: PathBuf,
+}
 
-/// Runs the command, and gives what it prints.
-pub(super) fn run(_args: &Args, _session: &mut Session) -> Option<String> {
-    None
+pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
+    let description = Description::load(&args.inputs, session)?;
+    let title = args.inputs.files.last()?.file_stem()?.to_string_lossy();
+    let files = reference::files(&title, &description, &session.sources);
+    let files = files.map_err(|error| Diagnostic::error(Span::NONE, error.to_string()));
+    for (name, text) in session.diagnostics.report(files)? {
+        session.diagnostics.report(write_if_changed(&args.out_dir.join(name), text.as_bytes()))?;
+    }
+    Some(format!("{}\n", args.out_dir.join("index.html").display()))
 }

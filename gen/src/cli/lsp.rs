@@ -1,12 +1,26 @@
 //! `machdesc lsp`.
 
-use crate::Session;
+use machdesc_source::{Diagnostic, Span};
 
-/// The arguments.
+use crate::description::Inputs;
+use crate::{Session, lsp};
+
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(
+    mut_arg("files", |files| files.required(false)),
+    after_help = "Without files, each open file is read through the one beside it that includes it."
+)]
+pub(super) struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Has no effect. Some editors pass it
+    #[arg(long, hide = true)]
+    stdio: bool,
+}
 
-/// Runs the command, and gives what it prints.
-pub(super) fn run(_args: &Args, _session: &mut Session) -> Option<String> {
-    None
+pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
+    let served = lsp::serve(args.inputs.clone()).map_err(|error| {
+        Diagnostic::error(Span::NONE, format!("the language server has stopped: {error}"))
+    });
+    session.diagnostics.report(served).map(|()| String::new())
 }

@@ -11,6 +11,8 @@ pub(crate) mod hooks;
 pub(crate) mod modes;
 pub(crate) mod names;
 pub(crate) mod pipeline;
+#[cfg(feature = "cli")]
+pub(crate) mod reference;
 mod target;
 mod writer;
 

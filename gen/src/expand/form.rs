@@ -139,13 +139,18 @@ pub(crate) struct Text {
 impl Definition {
     /// Says in `diagnostic` which copy it is about.
     pub fn with_origin(&self, diagnostic: Diagnostic) -> Diagnostic {
+        match self.iterator_values() {
+            None => diagnostic,
+            Some(values) => diagnostic.with_note(format!("in the copy where {values}")),
+        }
+    }
+
+    /// What each iterator is in this copy, for people; `None` if there is none.
+    pub fn iterator_values(&self) -> Option<String> {
         let value =
             |binding: &Binding| format!("`{}` is `{}`", binding.iterator, binding.value.value);
         let values: Vec<_> = self.bindings.iter().map(value).collect();
-        match values.is_empty() {
-            true => diagnostic,
-            false => diagnostic.with_note(format!("in the copy where {}", values.join(", "))),
-        }
+        (!values.is_empty()).then(|| values.join(", "))
     }
 }
 

@@ -3,7 +3,6 @@
 pub(crate) mod c;
 pub(crate) mod externals;
 pub(crate) mod headers;
-#[cfg(feature = "cli")]
 mod interpret;
 pub(crate) mod ir;
 pub(crate) mod port;
@@ -21,7 +20,6 @@ use smol_str::SmolStr;
 use self::c::Lowerer;
 use self::externals::Externals;
 use self::headers::Headers;
-#[cfg(feature = "cli")]
 pub(crate) use self::interpret::Interpreter;
 use self::ir::{Body, Builder, Callee, Kind, Statement, Type, Value};
 use self::port::PortNames;

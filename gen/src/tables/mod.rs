@@ -7,7 +7,10 @@ mod needs;
 mod patterns;
 mod reach;
 
-use machdesc_rt::tables::{OptabEntry, Tables};
+use std::collections::BTreeSet;
+
+use machdesc_rt::FragmentId;
+use machdesc_rt::tables::{Body, OptabEntry, Tables};
 
 pub(crate) use self::needs::Needs;
 use crate::Part;
@@ -31,6 +34,7 @@ pub(crate) fn build(description: &Description, parts: &[Part]) -> Tables {
         ..Tables::default()
     };
     patterns::fill(&mut tables, description, parts);
+    tables.condition_texts = condition_texts(&tables, description);
     let has = |part| parts.contains(&part);
     if has(Part::Expansion) {
         tables.optabs = optabs(&tables);
@@ -42,6 +46,16 @@ pub(crate) fn build(description: &Description, parts: &[Part]) -> Tables {
         tables.pipeline = automata::build(&model.pipeline);
     }
     tables
+}
+
+fn condition_texts(tables: &Tables, description: &Description) -> Vec<(FragmentId, String)> {
+    let insns = tables.insns.iter().filter(|insn| matches!(insn.body, Body::Print { .. }));
+    let tests = insns.map(|it| it.condition).chain(tables.splits.iter().map(|it| it.condition));
+    let row = |test: FragmentId| {
+        let words = description.model.fragments[test].text.value.split_whitespace();
+        (test, words.collect::<Vec<_>>().join(" "))
+    };
+    tests.flatten().collect::<BTreeSet<_>>().into_iter().map(row).collect()
 }
 
 fn enum_values(expanded: &Expanded, name: &str) -> Option<Vec<(String, i64)>> {

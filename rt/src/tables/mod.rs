@@ -47,6 +47,8 @@ crate::record! {
         pub splits: Vec<Rewrite>,
         /// The `define_peephole2`s, in order.
         pub peepholes: Vec<Rewrite>,
+        /// The text of the conditions of `define_insn`s and splits, in order, for messages.
+        pub condition_texts: Vec<(FragmentId, String)>,
         /// Finds `insns`.
         pub insn_matcher: Matcher,
         /// Finds `splits`.
@@ -105,6 +107,12 @@ impl Tables {
     pub fn insn_named(&self, name: &str) -> Option<InsnId> {
         let at = self.insns_by_name.binary_search_by(|&id| self[id].name.as_str().cmp(name));
         at.ok().map(|at| self.insns_by_name[at])
+    }
+
+    /// The condition `test` as it is written, on one line.
+    pub fn condition_text(&self, test: FragmentId) -> Option<&str> {
+        let at = self.condition_texts.binary_search_by_key(&test, |row| row.0).ok()?;
+        Some(&self.condition_texts[at].1)
     }
 
     /// The operands of `insn`.

@@ -1,0 +1,98 @@
+//! Which lints are wanted: by flag, and by comment.
+
+use machdesc_source::{Diagnostic, Diagnostics, SourceFile, Span};
+
+use super::Lint;
+use crate::Session;
+use crate::description::Inputs;
+
+/// The lints that are on.
+pub(super) struct Levels(Vec<Lint>);
+
+/// One lint that a comment allows, and where.
+struct Allowance {
+    lint: Lint,
+    within: Span,
+}
+
+fn lint(name: &str, span: Span) -> Result<Lint, Diagnostic> {
+    Lint::named(name).ok_or_else(|| {
+        let names = || Lint::ALL.iter().map(|lint| lint.name());
+        Diagnostic::error(span, format!("there is no lint `{name}`"))
+            .with_help(format!("the lints are {}", names().collect::<Vec<_>>().join(", ")))
+            .suggesting(name, names())
+    })
+}
+
+impl Levels {
+    pub fn new(inputs: &Inputs, diagnostics: &mut Diagnostics) -> Levels {
+        let mut read = |names: &[String]| -> Vec<Lint> {
+            let each = names.iter().flat_map(|names| names.split(','));
+            each.flat_map(|name| match name {
+                "all" => Lint::ALL.to_vec(),
+                _ => Vec::from_iter(diagnostics.report(lint(name, Span::NONE))),
+            })
+            .collect()
+        };
+        let (allowed, wanted) = (read(&inputs.allow), read(&inputs.warn));
+        // A lint that is named wins over `all`.
+        let allows_all = inputs.allow.iter().any(|name| name == "all");
+        let is_on = |lint: &Lint| match (wanted.contains(lint), allowed.contains(lint)) {
+            (true, true) => allows_all,
+            (is_wanted, is_allowed) => is_wanted || (lint.is_on_by_default() && !is_allowed),
+        };
+        Levels(Lint::ALL.iter().copied().filter(is_on).collect())
+    }
+
+    pub fn is_on(&self, lint: Lint) -> bool {
+        self.0.contains(&lint)
+    }
+
+    /// Drops the warnings that are not wanted.
+    pub fn apply(&self, Session { sources, diagnostics }: &mut Session) {
+        let allowances: Vec<_> =
+            sources.files().iter().flat_map(|file| allowances(file, diagnostics)).collect();
+        let is_wanted = |diagnostic: &Diagnostic| {
+            diagnostic.lint.and_then(Lint::named).is_none_or(|lint| {
+                let allows =
+                    |it: &Allowance| it.lint == lint && it.within.contains(diagnostic.span);
+                self.is_on(lint) && !allowances.iter().any(allows)
+            })
+        };
+        let all = std::mem::take(diagnostics);
+        diagnostics.extend(all.into_iter().filter(is_wanted));
+    }
+}
+
+/// The `;; machdesc: allow(…)` and `;; machdesc: allow-file(…)` comments of a file.
+fn allowances(file: &SourceFile, diagnostics: &mut Diagnostics) -> Vec<Allowance> {
+    const MARK: &str = "; machdesc: allow";
+    let (text, mut found) = (&file.text, Vec::new());
+    for start in memchr::memmem::find_iter(text.as_bytes(), MARK).map(|at| at + MARK.len()) {
+        let line = text[start..].lines().next().unwrap_or("");
+        let Some((scope, names)) = line.split_once(')').and_then(|(it, _)| it.split_once('('))
+        else {
+            continue;
+        };
+        let within = match scope.trim() {
+            "-file" => file.span,
+            _ => file.span.slice(definition_around(text, start)),
+        };
+        let span = file.span.slice(start + scope.len() + 1..start + scope.len() + 1 + names.len());
+        let lints = names.split(',').filter_map(|it| diagnostics.report(lint(it.trim(), span)));
+        found.extend(lints.map(|lint| Allowance { lint, within }));
+    }
+    found
+}
+
+/// The definition that a comment is about: the next if the comment starts its line, else the one
+/// that it is in.
+fn definition_around(text: &str, comment: usize) -> std::ops::Range<usize> {
+    let next = |from: usize| text[from..].find("\n(").map_or(text.len(), |at| from + at + 1);
+    let line = text[..comment].rfind('\n').map_or(0, |at| at + 1);
+    let start = match text[line..].starts_with(';') {
+        true => next(comment),
+        false => text[..comment].rfind("\n(").map_or(0, |at| at + 1),
+    };
+    start..next(start)
+}

@@ -1,0 +1,140 @@
+//! The names of patterns, and the text of their templates.
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use machdesc_rt::Code;
+use machdesc_rt::tables::Template;
+use machdesc_source::{Diagnostic, nearest};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Checker, Lint};
+use crate::counted;
+use crate::expand::{Field, Node, placeholders};
+use crate::model::{Pattern, PatternKind, StandardNames};
+
+impl Checker<'_> {
+    pub(super) fn names(&mut self) {
+        let standard = StandardNames::new(&self.description.model.modes.table);
+        let mappings = self.description.expanded.mappings.iter();
+        let attributes: FxHashSet<&str> =
+            mappings.filter(|it| it.is_attribute).map(|it| it.name.value.as_str()).collect();
+        let mut by_name: FxHashMap<&str, &Pattern> = FxHashMap::default();
+        for (_, pattern) in self.patterns() {
+            self.unexpanded(pattern, &pattern.definition.node, &attributes);
+            self.template_operands(pattern);
+            let Some(name) = pattern.public_name() else {
+                if pattern.kind == PatternKind::Expand && pattern.name.value.is_empty() {
+                    let message = "an expander without a name can never be called";
+                    self.report(
+                        &pattern.definition,
+                        Lint::GccRejects.at(pattern.name.span, message),
+                    );
+                }
+                continue;
+            };
+            self.standard_name(pattern, name, &standard);
+            match by_name.entry(name) {
+                Entry::Vacant(entry) => _ = entry.insert(pattern),
+                Entry::Occupied(first) => self.duplicate(first.get(), pattern),
+            }
+        }
+    }
+
+    fn duplicate(&mut self, first: &Pattern, second: &Pattern) {
+        let message = format!("two patterns are called `{}`", second.label);
+        let label = match first.definition.iterator_values() {
+            Some(values) => format!("the first, where {values}"),
+            None => "the first".into(),
+        };
+        let error = Diagnostic::error(second.name.span, message).with_label(first.name.span, label);
+        self.report(&second.definition, error);
+    }
+
+    /// Reports each `<name>` left in the strings of `node` that was surely meant for an attribute.
+    fn unexpanded(&mut self, pattern: &Pattern, node: &Arc<Node>, attributes: &FxHashSet<&str>) {
+        for field in &node.fields {
+            let Field::Text(text) = field else { continue };
+            let is_name = pattern.kind.has_name() && text.span == pattern.name.span;
+            for (_, written) in placeholders(&text.value) {
+                let name = written.rsplit(':').next().unwrap_or(written);
+                let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+                let is_known = attributes.contains(name);
+                // Anything else may be a C++ template, or part of the assembly language.
+                let near = || nearest(name, attributes.iter().copied()).filter(|_| name.len() > 3);
+                if !is_name && (!is_word || (!is_known && near().is_none())) {
+                    continue;
+                }
+                let span = self.place(text.span, &format!("<{written}>"));
+                let message = match (is_known, pattern.definition.bindings.is_empty()) {
+                    (true, true) => format!("`<{written}>` is not expanded: no iterator is in use"),
+                    (true, false) => format!("`<{written}>` has no value for the iterators in use"),
+                    (false, _) => format!("`<{written}>` is not an attribute, and stays as it is"),
+                };
+                let mut diagnostic = match is_name && pattern.public_name().is_some() {
+                    true => Diagnostic::error(span, message),
+                    false => Lint::UnexpandedAttribute.at(span, message),
+                };
+                if !is_known {
+                    diagnostic = diagnostic.suggesting(name, attributes.iter().copied());
+                }
+                self.report(&pattern.definition, diagnostic);
+            }
+        }
+        // Constraints have `<` and `>` of their own, and are checked as constraints.
+        for child in node.children().filter(|child| child.constraint_field().is_none()) {
+            self.unexpanded(pattern, child, attributes);
+        }
+    }
+
+    fn template_operands(&mut self, pattern: &Pattern) {
+        let node = &pattern.definition.node;
+        let span = node.field_span(if node.code == Code::DefinePeephole { 2 } else { 3 });
+        for template in &pattern.templates {
+            let Template::Text { text } = template else { continue };
+            for (code, number) in operand_codes(text) {
+                if pattern.operands.get(number).is_none_or(Option::is_none) {
+                    let message = format!("`{code}` prints operand {number}, and there is none");
+                    let warning = Lint::TemplateOperand.at(self.place(span, code), message);
+                    self.report(&pattern.definition, warning);
+                }
+            }
+        }
+    }
+
+    fn standard_name(&mut self, pattern: &Pattern, name: &str, standard: &StandardNames) {
+        let Some(meaning) = standard.parse(name) else { return };
+        let operands = || pattern.operands.iter().flatten().map(|operand| operand.data.mode);
+        let count = pattern.argument_count();
+        let message = match (meaning.operands, &meaning.modes[..]) {
+            (Some(expected), _) if expected != count => format!(
+                "`{name}` is a standard name that takes {}, but this has {count}",
+                counted(expected, "operand")
+            ),
+            (Some(_), &[mode])
+                if operands().all(|it| it != mode && it != machdesc_rt::ModeId::VOID) =>
+            {
+                let mode = self.mode_name(mode);
+                format!("`{name}` is a standard name for `{mode}`, but no operand has that mode")
+            }
+            _ => return,
+        };
+        self.report(&pattern.definition, Lint::StandardName.at(pattern.name.span, message));
+    }
+}
+
+/// Each `%1` or `%b1` in a template, with its number.
+fn operand_codes(mut rest: &str) -> impl Iterator<Item = (&str, usize)> {
+    std::iter::from_fn(move || {
+        loop {
+            rest = &rest[rest.find('%')?..];
+            let start = 1 + usize::from(rest.as_bytes().get(1)?.is_ascii_alphabetic());
+            let end = start + rest[start..].bytes().take_while(u8::is_ascii_digit).count();
+            let code = &rest[..end];
+            rest = &rest[end + usize::from(rest.starts_with("%%"))..];
+            if let Ok(number) = code[start..].parse() {
+                return Some((code, number));
+            }
+        }
+    })
+}
