@@ -28,12 +28,14 @@ mod lsp;
 mod machine;
 mod model;
 mod modes;
+mod operations;
 mod read;
 mod session;
 mod tables;
 
 pub use build::{Build, Generator};
 pub use machine::{Machine, Part, Section};
+pub use operations::Operations;
 pub use session::{CFlags, Error, Session};
 
 /// `1 template`, `2 templates`.

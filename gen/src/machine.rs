@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::description::{Description, Inputs};
-use crate::{Generator, Session, emit};
+use crate::{Generator, Operations, Session, emit};
 
 /// A job that generated code can do. Each brings in its own tables, fragments and hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -77,6 +77,7 @@ pub struct Machine {
     pub(crate) options: emit::Options,
     section: Option<Section>,
     file_name: String,
+    required: Vec<Operations>,
 }
 
 impl Machine {
@@ -91,6 +92,7 @@ impl Machine {
             options: emit::Options::default(),
             section: None,
             file_name: "machine.rs".into(),
+            required: Vec::new(),
         }
     }
 
@@ -150,6 +152,12 @@ impl Machine {
         self
     }
 
+    /// Fails, and says what to add, unless there is a pattern for each of `operations`.
+    pub fn requires(mut self, operations: Operations) -> Machine {
+        self.required.push(operations);
+        self
+    }
+
     /// Silences the lint `name` in the whole description.
     pub fn allow(mut self, name: impl Into<String>) -> Machine {
         self.inputs.allow.push(name.into());
@@ -176,6 +184,7 @@ impl Generator for Machine {
 
     fn generate(&self, session: &mut Session) -> Option<String> {
         let mut description = Description::load_checked(&self.inputs, session)?;
+        self.required.iter().for_each(|it| it.check(&description.model, session));
         match self.section {
             Some(section) => Some(emit::section(&description, section)),
             None => {

@@ -69,6 +69,23 @@ impl StandardNames {
         })
     }
 
+    /// Every operation, such as `add`.
+    pub fn operations() -> impl Iterator<Item = String> {
+        FAMILIES.iter().flat_map(|it| it.stems.iter().map(|stem| it.operation.replace("{}", stem)))
+    }
+
+    /// The name of the pattern for `operation` in one mode, and its number of operands.
+    pub fn spell(operation: &str, mode: &str) -> Option<(String, Option<usize>)> {
+        FAMILIES.iter().filter(|it| it.name.matches(MODE).count() == 1).find_map(|family| {
+            let stem =
+                family.stems.iter().find(|it| family.operation.replace("{}", it) == operation)?;
+            Some((
+                family.name.replace("{}", stem).replace(MODE, &mode.to_lowercase()),
+                family.operands,
+            ))
+        })
+    }
+
     /// The modes with which `template` spells `text`.
     fn modes_in(&self, text: &str, template: &str) -> Option<Vec<ModeId>> {
         let Some(template) = template.strip_prefix(MODE) else {
