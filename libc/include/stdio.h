@@ -1,0 +1,24 @@
+#pragma once
+#include <stddef.h>
+
+#define EOF (-1)
+
+/* A stream is a file descriptor.  Nothing stays in a buffer between calls.  */
+typedef struct __stream FILE;
+extern FILE *stdout, *stderr;
+
+int getchar (void);
+int putchar (int c);
+int fputc (int c, FILE *stream);
+int puts (const char *text);
+int fputs (const char *text, FILE *stream);
+int fflush (FILE *stream);
+
+int printf (const char *format, ...);
+int fprintf (FILE *stream, const char *format, ...);
+int sprintf (char *buffer, const char *format, ...);
+int snprintf (char *buffer, size_t size, const char *format, ...);
+int vprintf (const char *format, __builtin_va_list arguments);
+int vfprintf (FILE *stream, const char *format, __builtin_va_list arguments);
+int vsprintf (char *buffer, const char *format, __builtin_va_list arguments);
+int vsnprintf (char *buffer, size_t size, const char *format, __builtin_va_list arguments);
