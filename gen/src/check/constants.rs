@@ -3,12 +3,14 @@
 //! A register allocator can load a value into a register or into memory. If an operand's
 //! constraints offer neither, what its predicate takes must meet one of them as it stands.
 
+use machdesc_rt::Code;
 use machdesc_rt::tables::{self, ConstraintKind};
 use rustc_hash::FxHashMap;
 
 use super::samples::{Sample, Samples};
 use super::{Checker, Lint, tests_operands};
-use crate::model::PatternKind;
+use crate::expand::Node;
+use crate::model::{Operand, Pattern, PatternKind};
 
 /// Values near the edges of common immediate fields.
 const INTEGERS: [i64; 14] = [0, 1, -1, 2, 3, 8, 16, 32, 64, 127, 256, 4096, 65536, -65536];
@@ -24,7 +26,7 @@ impl Checker<'_> {
                 else {
                     continue;
                 };
-                if tests_operands(self.description, pattern) {
+                if tests_operands(self.description, pattern) || is_in_unspec(pattern, operand) {
                     continue;
                 }
                 let node = &operand.node;
@@ -66,4 +68,13 @@ impl Checker<'_> {
                 && constraints().all(|&id| !samples.meets(id, sample, operand.mode).is_possible())
         })
     }
+}
+
+/// No optimiser makes up an `unspec`, and the code that does usually checks its arguments itself.
+fn is_in_unspec(pattern: &Pattern, operand: &Operand) -> bool {
+    let mut nodes = pattern.written_rtl().iter().flat_map(Node::descendants);
+    nodes.any(|it| {
+        matches!(it.code, Code::Unspec | Code::UnspecVolatile)
+            && it.span.contains(operand.node.span)
+    })
 }

@@ -80,14 +80,16 @@ impl Checker<'_> {
         let is_empty = |id| {
             model.fragments[id].text.value.trim_matches([' ', '\t', '\n', '{', '}']).is_empty()
         };
-        if !pattern.preparation.is_none_or(is_empty) {
+        // What a secondary reload is given is for the target's hook to say.
+        if !pattern.preparation.is_none_or(is_empty) || pattern.label.starts_with("reload_") {
             return;
         }
         for (&shape, node) in pattern.shapes.iter().zip(pattern.written_rtl()) {
-            // These are emitted as they are, and never recognized.
-            if matches!(node.code, Code::Use | Code::Clobber)
-                || node.code.class() == CodeClass::Match
-            {
+            // A `use` is never recognized, and an expander may just build a value for its caller.
+            if !matches!(
+                node.code,
+                Code::Set | Code::Parallel | Code::Call | Code::TrapIf | Code::UnspecVolatile
+            ) {
                 continue;
             }
             let takers = insns.overlapping(shape);

@@ -25,12 +25,14 @@ macro_rules! lints {
 }
 
 lints! {
+    ExternalPredicate "external-predicate" on,
     GccRejects "gcc-rejects" on,
     HashWithoutSplit "hash-without-split" on,
     LeftOverIterator "left-over-iterator" on,
     MissingMode "missing-mode" on,
     MissingOperand "missing-operand" on,
     NoReservation "no-reservation" on,
+    OddPipeline "odd-pipeline" on,
     OutputIsRead "output-is-read" on,
     ShadowedPattern "shadowed-pattern" on,
     StandardName "standard-name" on,

@@ -3,8 +3,8 @@
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-use machdesc_rt::Code;
 use machdesc_rt::tables::Template;
+use machdesc_rt::{Code, ModeClass};
 use machdesc_source::{Diagnostic, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -56,7 +56,11 @@ impl Checker<'_> {
         for field in &node.fields {
             let Field::Text(text) = field else { continue };
             let is_name = pattern.kind.has_name() && text.span == pattern.name.span;
-            for (_, written) in placeholders(&text.value) {
+            for (at, written) in placeholders(&text.value) {
+                let before = &text.value[..at];
+                if before.rfind("/*") > before.rfind("*/") {
+                    continue;
+                }
                 let name = written.rsplit(':').next().unwrap_or(written);
                 let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
                 let is_known = attributes.contains(name);
@@ -105,6 +109,11 @@ impl Checker<'_> {
     fn standard_name(&mut self, pattern: &Pattern, name: &str, standard: &StandardNames) {
         let Some(meaning) = standard.parse(name) else { return };
         let operands = || pattern.operands.iter().flatten().map(|operand| operand.data.mode);
+        // `andcti3` and the like are meant as `andc`, not as `and` in the mode `CTI`.
+        let modes = &self.description.model.modes.table;
+        let is_complex = |mode: machdesc_rt::ModeId| {
+            matches!(modes[mode].class, ModeClass::ComplexInt | ModeClass::ComplexFloat)
+        };
         let count = pattern.argument_count();
         let message = match (meaning.operands, &meaning.modes[..]) {
             (Some(expected), _) if expected != count => format!(
@@ -112,7 +121,8 @@ impl Checker<'_> {
                 counted(expected, "operand")
             ),
             (Some(_), &[mode])
-                if operands().all(|it| it != mode && it != machdesc_rt::ModeId::VOID) =>
+                if !is_complex(mode)
+                    && operands().all(|it| it != mode && it != machdesc_rt::ModeId::VOID) =>
             {
                 let mode = self.mode_name(mode);
                 format!("`{name}` is a standard name for `{mode}`, but no operand has that mode")

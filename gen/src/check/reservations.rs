@@ -24,24 +24,34 @@ impl Checker<'_> {
         let is_universal =
             |it: &Pattern| it.kind == PatternKind::Insn && availability(description, it).is_sure();
         let insns: Vec<_> = self.patterns().filter(|(_, it)| is_universal(it)).collect();
-        let cpu = possible.cpu_attribute();
+        let (cpu, enabled) = (possible.cpu_attribute(), attributes.named("enabled"));
         let mut gaps: IndexMap<i64, Gap> = IndexMap::new();
         for number in 0..cpu.map_or(1, |cpu| attributes[cpu].values.len()) {
             cpu.into_iter().for_each(|cpu| possible.assume(cpu, number as i64));
             if possible.applicable_reservations().is_empty() {
                 continue;
             }
+            let (mut bare, mut covered) = (Vec::new(), 0);
             for &(id, insn) in &insns {
                 for alternative in (0..insn.alternatives.max(1)).filter(|&it| executes(insn, it)) {
-                    if possible.reservations(id, alternative) == [None]
-                        && let Some(&[value]) = possible.values(id, alternative, kind).as_deref()
-                    {
-                        let gap = gaps.entry(value).or_insert(Gap { insns: vec![], cpus: vec![] });
-                        gap.insns.extend(Some(id).filter(|id| !gap.insns.contains(id)));
-                        gap.cpus.extend(cpu.map(|cpu| attributes[cpu].values[number].as_str()));
-                        gap.cpus.dedup();
+                    let mut values = |attribute| possible.values(id, alternative, attribute);
+                    let is_enabled =
+                        enabled.is_none_or(|it| values(it).is_some_and(|all| !all.contains(&0)));
+                    let Some(&[value]) = values(kind).as_deref().filter(|_| is_enabled) else {
+                        continue;
+                    };
+                    match possible.reservations(id, alternative)[..] {
+                        [None] => bare.push((value, id)),
+                        _ => covered += 1,
                     }
                 }
+            }
+            // A CPU on which most insns have none is not modelled, or borrows another's model.
+            for &(value, id) in bare.iter().filter(|_| bare.len() <= covered) {
+                let gap = gaps.entry(value).or_insert(Gap { insns: vec![], cpus: vec![] });
+                gap.insns.extend(Some(id).filter(|id| !gap.insns.contains(id)));
+                gap.cpus.extend(cpu.map(|cpu| attributes[cpu].values[number].as_str()));
+                gap.cpus.dedup();
             }
         }
         gaps.iter().for_each(|(&value, gap)| self.report_gap(kind, value, gap));

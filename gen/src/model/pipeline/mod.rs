@@ -265,6 +265,7 @@ impl Builder<'_> {
     fn oddity(&mut self, mut diagnostic: Diagnostic) {
         if self.is_lenient {
             diagnostic.severity = Severity::Warning;
+            diagnostic = diagnostic.with_lint("odd-pipeline");
         } else {
             diagnostic = diagnostic.with_note("`(automata_option \"w\")` makes this a warning");
         }
