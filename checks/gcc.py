@@ -1,5 +1,5 @@
-"""What the checks of attributes and pipelines share: where GCC and machdesc are, and a port's files."""
-import functools, json, os, subprocess, sys
+"""What the checks and benchmarks share: where GCC and machdesc are, and a port's files."""
+import functools, json, os, shutil, subprocess, sys, tarfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -46,3 +46,63 @@ def reservations(folder):
     lines = (folder / "definitions.jsonl").read_text("latin-1").splitlines()
     found = (json.loads(line) for line in lines if '"define_insn_reservation"' in line)
     return [(it["rtx"]["args"][0], it["file"]) for it in found]
+
+
+def ports():
+    return [line.split()[0] for line in (HERE / "ports.tsv").read_text().splitlines()]
+
+
+def answers(port):
+    """The folder to which build-reference has written a port's answers. ANSWERS names one that has them for all ports."""
+    return Path(os.environ["ANSWERS"], port) if "ANSWERS" in os.environ else build(port).parent / "answers"
+
+
+def headers(port):
+    """The headers that GCC's build makes for a port."""
+    folder = source().parent / "headers" / port
+    if not folder.exists():
+        with tarfile.open(answers(port) / "headers.tar.xz") as archive:
+            archive.extractall(folder)
+    return folder
+
+
+# The triple of each port's compiler, and its architecture in Debian.
+CROSS = {"riscv": ("riscv64-linux-gnu", "riscv64"), "aarch64": ("aarch64-linux-gnu", "arm64"),
+         "mips": ("mips-linux-gnu", "mips"), "sparc": ("sparc64-linux-gnu", "sparc64")}
+
+
+def compiler(port):
+    """The port's compiler and its plugin headers, which are installed on first use."""
+    program, packages = "gcc-12", ["gcc-12", "gcc-12-plugin-dev", "libc6-dev"]
+    if port != "i386":
+        triple, architecture = CROSS[port]
+        program = f"{triple}-gcc-12"
+        packages = [f"gcc-12-{triple}", f"gcc-12-plugin-dev-{triple}", f"libc6-dev-{architecture}-cross"]
+    folder = lambda: Path(run(program, "-print-file-name=plugin").strip(), "include")
+    if not shutil.which(program) or not folder().exists():
+        run("apt-get", "install", "-y", "--no-install-recommends", "libgmp-dev", *packages)
+    return program, folder()
+
+
+def gcc_headers(port):
+    """The flags that give machdesc all of a port's headers. A compiler's are taken where that saves building GCC's generators."""
+    if "ANSWERS" not in os.environ and port in ("i386", "riscv", "aarch64"):
+        return ["--gcc-headers", compiler(port)[1], "-I", source() / "gcc"]
+    return ["--gcc-headers", headers(port), "-I", source() / "gcc"]
+
+
+def runtime(scratch):
+    """The flag with which rustc finds machdesc-rt, built for release."""
+    run("cargo", "build", "--release", "-p", "machdesc-rt", "--target-dir", scratch, cwd=HERE.parent)
+    return f"--extern=machdesc_rt={scratch}/release/libmachdesc_rt.rlib"
+
+
+def each_port(name, fault_of, chosen):
+    """Prints what `fault_of` finds in each port, and exits with 1 if that is anything."""
+    faults = 0
+    for port in chosen:
+        if fault := fault_of(port):
+            print(f"{port}: {fault}", flush=True)
+            faults += 1
+    print(f"{name}: {len(chosen) - faults} of {len(chosen)} ports pass")
+    sys.exit(faults > 0 or not chosen)

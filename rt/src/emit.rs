@@ -43,6 +43,13 @@ pub fn overload<const N: usize>(key: &[i64; N], copies: &[([i64; N], u32)]) -> I
     InsnId(copies.iter().find(|copy| copy.0 == *key).map_or(0, |copy| copy.1))
 }
 
+/// The constants of one of the fragments that share a function, which are in order of id.
+#[doc(hidden)]
+#[inline]
+pub fn copy<T>(copies: &[(u32, T)], fragment: u32) -> &T {
+    &copies[copies.partition_point(|copy| copy.0 < fragment)].1
+}
+
 /// The available pattern for a standard `operation`, such as `"add"`, with `modes` in the order
 /// in which its name has them: `optab(cx, "zero_extend", &[qi, si])` finds `zero_extendqisi2`.
 pub fn optab(cx: &(impl Evaluator + ?Sized), operation: &str, modes: &[ModeId]) -> Option<InsnId> {

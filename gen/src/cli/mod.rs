@@ -1,5 +1,6 @@
 //! The command line. Each command gives the whole of its output or, after errors, none.
 
+mod attributes;
 mod check;
 mod conditions;
 mod cpp;
@@ -40,6 +41,8 @@ enum Command {
     Dump(dump::Args),
     /// List the patterns that can match each insn of a GCC dump
     Recog(recog::Args),
+    /// List the attributes of each insn of a GCC dump
+    Attributes(attributes::Args),
     /// Show how a sequence of instructions issues
     Pipeline(pipeline::Args),
     /// List the functions that a port needs from outside
@@ -105,6 +108,7 @@ impl Command {
             Command::Explain(args) => explain::run(args, session),
             Command::Dump(args) => dump::run(args, session),
             Command::Recog(args) => recog::run(args, session),
+            Command::Attributes(args) => attributes::run(args, session),
             Command::Pipeline(args) => pipeline::run(args, session),
             Command::Hooks(args) => hooks::run(args, session),
             Command::Stats(args) => stats::run(args, session),

@@ -111,8 +111,9 @@ impl{generics} {machine} {{
             machine.context.rtl.modes_mut().adjust(mode, property, value);
         }}
         for &(fragments, test) in fragments::SETTLED {{
-            let truth = test(&machine.options, &machine.context.rtl).into();
-            fragments.iter().for_each(|&fragment| machine.settled[fragment as usize] = truth);
+            for &fragment in fragments {{
+                machine.settled[fragment as usize] = test(&machine.options, &machine.context.rtl, fragment).into();
+            }}
         }}
         machine.tables.settle(|fragment| machine.settled[fragment.index()]);
         machine

@@ -172,10 +172,11 @@ impl Expander<'_> {
         for row in rows {
             let mut items = Items::of_list(row)?;
             let value = items.name("1, 0 or -1")?;
+            // GCC writes the value of a constant condition as it is.
             let truth = match value.value.as_str() {
-                "1" => Truth::Yes,
                 "0" => Truth::No,
                 "-1" => Truth::Unknown,
+                number if number.parse::<i64>().is_ok() => Truth::Yes,
                 other => {
                     return Err(Diagnostic::error(
                         value.span,

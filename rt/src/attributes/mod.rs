@@ -100,6 +100,7 @@ pub enum Annul {
 /// The delay slots of one insn.
 pub struct DelaySlots<'a, E: ?Sized> {
     cx: &'a E,
+    delay: Option<usize>,
     slots: &'a [[ExprId; 3]],
     branches_forward: Option<bool>,
 }
@@ -107,10 +108,32 @@ pub struct DelaySlots<'a, E: ?Sized> {
 impl<'a, E: Evaluator + ?Sized> DelaySlots<'a, E> {
     /// The slots of the insn in `query`.
     pub fn of(cx: &'a E, query: &mut Query<'_, E>) -> Option<Self> {
-        let delays = cx.tables().attributes.delays.iter();
-        let mut tried = delays.map(|delay| (query.holds(delay.applies), &delay.slots[..]));
-        let (truth, slots) = tried.find(|it| it.0.is_possible()).unwrap_or((Truth::Yes, &[]));
-        truth.is_sure().then_some(DelaySlots { cx, slots, branches_forward: None })
+        let mut tried = cx
+            .tables()
+            .attributes
+            .delays
+            .iter()
+            .map(|delay| query.holds(delay.applies))
+            .enumerate();
+        let (delay, truth) =
+            tried.find(|it| it.1.is_possible()).unwrap_or((usize::MAX, Truth::Yes));
+        truth.is_sure().then(|| DelaySlots::numbered(cx, delay))
+    }
+
+    /// The slots of one `define_delay`, counted from 0; none if there are not so many.
+    pub fn numbered(cx: &'a E, number: usize) -> Self {
+        let delay = cx.tables().attributes.delays.get(number);
+        DelaySlots {
+            cx,
+            delay: delay.map(|_| number),
+            slots: delay.map_or(&[], |it| &it.slots),
+            branches_forward: None,
+        }
+    }
+
+    /// The number of the `define_delay` that they come from.
+    pub fn delay(&self) -> Option<usize> {
+        self.delay
     }
 
     /// Says which way the branch goes, for `attr_flag`.

@@ -319,7 +319,7 @@ impl<'a> Reader<'a> {
             return Ok(insn);
         }
         rtl.set_field(insn, insn_field::PATTERN, Field::Exp(self.expression()?));
-        self.cursor.note(true);
+        rtl.set_field(insn, insn_field::LOCATION, Field::Text(self.cursor.note(true).into()));
         for field in [insn_field::NOTES, insn_field::EXTRA] {
             if self.cursor.sees("(") {
                 rtl.set_field(insn, field, Field::Exp(self.expression()?));

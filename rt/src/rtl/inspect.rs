@@ -13,7 +13,7 @@ pub mod insn_field {
     pub const BLOCK: usize = 2;
     /// What the insn does.
     pub const PATTERN: usize = 3;
-    /// The place in the program's source.
+    /// The place in the program's source; from a dump, the text with that and the pattern's name.
     pub const LOCATION: usize = 4;
     /// An insn's [`InsnId`](crate::InsnId), or -1 until it is recognized; a label's number.
     pub const NUMBER: usize = 5;

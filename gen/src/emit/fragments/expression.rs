@@ -8,6 +8,7 @@ use machdesc_c::ast::{BinaryOp, UnaryOp};
 use machdesc_c::fold::IntegerType;
 use proc_macro2::Literal;
 
+use super::copies;
 use super::function::Printer;
 use crate::fragments::ir::{Callee, Expr, Kind, Type, Value};
 
@@ -65,6 +66,14 @@ pub(crate) fn zero(ty: &Type) -> String {
     }
 }
 
+/// Whether a constant is of a kind in which the copies of a fragment differ.
+fn is_parameter(value: &Value) -> bool {
+    matches!(
+        value,
+        Value::Int(_) | Value::Mode(_) | Value::Code(_) | Value::Insn(_) | Value::Text(_)
+    )
+}
+
 impl Printer<'_> {
     /// `expr` where its type is given by what surrounds it.
     pub(super) fn expr(&mut self, expr: &Expr) -> String {
@@ -78,12 +87,39 @@ impl Printer<'_> {
         if binding < least { format!("({text})") } else { text }
     }
 
+    /// A constant that must stay a literal: a pattern, or one whose type Rust infers.
+    pub(super) fn fixed(&mut self, constant: &Expr) -> String {
+        let marks_constants = std::mem::take(&mut self.marks_constants);
+        let text = self.expr(constant);
+        self.marks_constants = marks_constants;
+        text
+    }
+
     fn receiver(&mut self, expr: &Expr) -> String {
         self.bound(expr, Binding::Atom, true)
     }
 
     fn form(&mut self, expr: &Expr, is_first: bool) -> (String, Binding) {
         let text = match &expr.kind {
+            Kind::Constant(value, name) if self.marks_constants && is_parameter(value) => {
+                let in_place = match value {
+                    Value::Text(_) => {
+                        return (
+                            format!("gcc::Text::Borrowed({})", self.argument(expr)),
+                            Binding::Atom,
+                        );
+                    }
+                    Value::Int(..0) if is_first => {
+                        format!("({})", self.constant(value, &expr.ty, None, true).0)
+                    }
+                    _ => self.constant(value, &expr.ty, name.as_deref(), is_first).0,
+                };
+                copies::hole(
+                    &in_place,
+                    &self.constant(value, &expr.ty, None, false).0,
+                    &rust_type(&expr.ty),
+                )
+            }
             Kind::Constant(value, name) => {
                 return self.constant(value, &expr.ty, name.as_deref(), is_first);
             }
@@ -209,7 +245,7 @@ impl Printer<'_> {
 
     fn subscript(&mut self, subscript: &Expr) -> String {
         match &subscript.kind {
-            Kind::Constant(Value::Int(0..), _) => self.expr(subscript),
+            Kind::Constant(Value::Int(0..), _) => self.fixed(subscript),
             Kind::Convert(inner) if matches!(inner.ty, Type::Int(_) | Type::Bool) => {
                 self.cast(inner, "usize")
             }
@@ -258,6 +294,8 @@ impl Printer<'_> {
             _ => {
                 let count = if op.is_shift() && !matches!(b.value(), Some(Value::Int(0..64))) {
                     self.cast(b, "u32")
+                } else if op.is_shift() {
+                    self.fixed(b)
                 } else {
                     self.expr(b)
                 };
@@ -328,7 +366,10 @@ impl Printer<'_> {
     /// A string is passed by reference.
     pub(super) fn argument(&mut self, argument: &Expr) -> String {
         match (&argument.ty, &argument.kind) {
-            (_, Kind::Constant(Value::Text(text), _)) => Literal::string(text).to_string(),
+            (_, Kind::Constant(Value::Text(text), _)) => match Literal::string(text).to_string() {
+                literal if self.marks_constants => copies::hole(&literal, &literal, "&'static str"),
+                literal => literal,
+            },
             (Type::Text, Kind::Local(_) | Kind::Index(..)) => {
                 format!("&{}", self.place(argument).0)
             }

@@ -30,6 +30,8 @@ pub(super) struct Printer<'a> {
     body: &'a Body,
     /// The Rust name of each local.
     pub locals: Vec<String>,
+    /// Whether constants are written as [holes](super::copies::hole).
+    pub marks_constants: bool,
     text: String,
     depth: usize,
 }
@@ -38,24 +40,30 @@ impl<'a> Printer<'a> {
     pub fn new(names: &'a Api, body: &'a Body) -> Self {
         let inputs = ["operands", "insn", "which_alternative", "op", "mode"];
         let mut scope = Scope::reserving(
-            &[&inputs[..], &["cx", "rtl", "options", "frame", "arm", "Some", "None", "Ok", "Err"]]
-                .concat(),
+            &[
+                &inputs[..],
+                &["cx", "rtl", "options", "frame", "fragment", "arm", "Some", "None", "Ok", "Err"],
+            ]
+            .concat(),
         );
         let name = |local: &crate::fragments::ir::Local| match local.input {
             Some(_) if inputs.contains(&local.name.as_str()) => local.name.to_string(),
+            _ if local.name.starts_with("copy_") => scope.numbered(&format!("own_{}", local.name)),
             _ => scope.numbered(&local.name),
         };
         Printer {
             names,
             body,
             locals: body.locals.iter().map(name).collect(),
+            marks_constants: false,
             text: String::new(),
             depth: 2,
         }
     }
 
-    /// The lines of a translated fragment.
+    /// The lines of a translated fragment, with a hole for each constant.
     pub fn translated(mut self, role: Role) -> String {
+        self.marks_constants = true;
         self.inputs(role);
         match self.body.statements.split_last() {
             Some((Statement::Return(result), rest)) => {
@@ -300,7 +308,7 @@ impl<'a> Printer<'a> {
         let mut patterns: Vec<(String, usize)> = Vec::new();
         for (index, arm) in arms.iter().enumerate().filter(|it| !it.1.is_default) {
             patterns.push((
-                arm.cases.iter().map(|case| self.expr(case)).collect::<Vec<_>>().join(" | "),
+                arm.cases.iter().map(|case| self.fixed(case)).collect::<Vec<_>>().join(" | "),
                 index,
             ));
         }

@@ -1,5 +1,6 @@
 //! A function for each distinct fragment, and the functions that find it by its id.
 
+mod copies;
 mod expression;
 mod function;
 
@@ -40,13 +41,15 @@ const DISPATCHERS: &[(Entry, &str, Role)] = &[
 /// What runs for a fragment. Fragments that come to the same share it.
 #[derive(PartialEq, Eq, Hash)]
 enum Code {
+    /// Its text without its constants.
     Translated(String),
     AsWritten(String),
     /// An expression that needs no function of its own.
     Direct(String),
 }
 
-fn code_of(subject: &Subject, id: FragmentId) -> Option<(Entry, Code)> {
+/// The code of a fragment, and for a translated one its text with holes.
+fn code_of(subject: &Subject, id: FragmentId) -> Option<((Entry, Code), String)> {
     let (fragments, api, fragment) =
         (&subject.description.fragments, &subject.api, &subject.description.model.fragments[id]);
     let entry = match fragment.role {
@@ -56,19 +59,19 @@ fn code_of(subject: &Subject, id: FragmentId) -> Option<(Entry, Code)> {
         Role::Output => Entry::Template,
         _ => Entry::Test,
     };
+    let whole = |code| Some(((entry, code), String::new()));
     if fragments.verdict(id) != Truth::Unknown {
-        return Some((entry, Code::Direct(fragments.verdict(id).is_sure().to_string())));
+        return whole(Code::Direct(fragments.verdict(id).is_sure().to_string()));
     }
     if let Some(hook) = api.untranslated.get(&id) {
-        return Some((
-            entry,
-            Code::Direct(format!("cx.hooks.{hook}(cx, {})", parameters(fragment.role).1)),
-        ));
+        return whole(Code::Direct(format!(
+            "cx.hooks.{hook}(cx, {})",
+            parameters(fragment.role).1
+        )));
     }
     if let Some(bindings) = fragments.rust_bindings(id) {
-        return Some((
-            entry,
-            Code::AsWritten(Printer::new(api, bindings).as_written(fragment, subject.sources)),
+        return whole(Code::AsWritten(
+            Printer::new(api, bindings).as_written(fragment, subject.sources),
         ));
     }
     let (body, mut is_settled) =
@@ -76,26 +79,31 @@ fn code_of(subject: &Subject, id: FragmentId) -> Option<(Entry, Code)> {
     body.each_expr(&mut |it| {
         is_settled &= !matches!(it.kind, Kind::Global(id, _) if api.option(id).is_none())
     });
+    let text = Printer::new(api, body).translated(fragment.role);
     Some((
-        if is_settled { Entry::Settled } else { entry },
-        Code::Translated(Printer::new(api, body).translated(fragment.role)),
+        (
+            if is_settled { Entry::Settled } else { entry },
+            Code::Translated(copies::skeleton(&text)),
+        ),
+        text,
     ))
 }
 
 /// Emits `mod fragments`.
 pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
-    let mut functions: IndexMap<(Entry, Code), Vec<FragmentId>, FxBuildHasher> =
+    let mut functions: IndexMap<(Entry, Code), Vec<(FragmentId, String)>, FxBuildHasher> =
         IndexMap::default();
     for &id in &subject.needs.fragments {
         code_of(subject, id)
             .into_iter()
-            .for_each(|code| functions.entry(code).or_default().push(id));
+            .for_each(|(code, text)| functions.entry(code).or_default().push((id, text)));
     }
     let (generics, machine) = subject.machine_type();
     let (mut translated, mut as_written, mut settled) =
         (String::new(), String::new(), String::new());
     let mut arms = vec![String::new(); DISPATCHERS.len()];
-    for ((entry, code), ids) in &functions {
+    for ((entry, code), copies) in &functions {
+        let ids: Vec<FragmentId> = copies.iter().map(|it| it.0).collect();
         let fragment = &subject.description.model.fragments[ids[0]];
         let name = format!("{}_{}", heck::AsSnakeCase(format!("{:?}", fragment.role)), ids[0].0);
         let numbers: Vec<String> = ids.iter().map(|id| id.0.to_string()).collect();
@@ -109,24 +117,25 @@ pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
             Role::PredicateTest | Role::ConstraintTest | Role::RegisterClass
         );
         let head = format!(
-            "{place}    {}pub(in super::super) fn {name}{generics}(cx: &{machine}, {declared}) -> {result} {{\n        let (rtl, options) = (&cx.context.rtl, &cx.options);\n",
+            "{place}    {}pub(in super::super) fn {name}{generics}(cx: &{machine}, fragment: u32, {declared}) -> {result} {{\n        let (rtl, options) = (&cx.context.rtl, &cx.options);\n",
             if is_hot { "" } else { "#[inline(never)]\n    " }
         );
         let call = match code {
-            Code::Translated(body) if *entry == Entry::Settled => {
+            Code::Translated(_) if *entry == Entry::Settled => {
+                let body = copies::merge(copies);
                 translated += &format!(
-                    "{place}    pub(super) fn {name}(options: &Options, rtl: &rt::Rtl) -> bool {{\n{body}    }}\n"
+                    "{place}    pub(super) fn {name}(options: &Options, rtl: &rt::Rtl, fragment: u32) -> bool {{\n{body}    }}\n"
                 );
                 settled += &format!("        (&[{}], translated::{name}),\n", numbers.join(", "));
                 continue;
             }
-            Code::Translated(body) => {
-                translated += &format!("{head}{body}    }}\n");
-                format!("translated::{name}(cx, {passed})")
+            Code::Translated(_) => {
+                translated += &format!("{head}{}    }}\n", copies::merge(copies));
+                format!("translated::{name}(cx, fragment, {passed})")
             }
             Code::AsWritten(body) => {
                 as_written += &format!("{head}{body}    }}\n");
-                format!("as_written::{name}(cx, {passed})")
+                format!("as_written::{name}(cx, fragment, {passed})")
             }
             Code::Direct(expression) => expression.clone(),
         };
@@ -134,7 +143,7 @@ pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
         arms[dispatcher] += &format!("            {} => {call},\n", numbers.join(" | "));
     }
     file.verbatim(&format!(
-        "\nmod fragments {{\n    use super::*;\n\n    pub(super) static SETTLED: &[(&[u32], fn(&Options, &rt::Rtl) -> bool)] = &[\n{settled}    ];\n"
+        "\nmod fragments {{\n    use super::*;\n\n    pub(super) static SETTLED: &[(&[u32], fn(&Options, &rt::Rtl, u32) -> bool)] = &[\n{settled}    ];\n"
     ));
     for ((_, name, role), arms) in DISPATCHERS.iter().zip(arms) {
         let (declared, result) = (parameters(*role).0, rust_type(&result_type(*role)));
