@@ -3,7 +3,7 @@
 use std::fmt;
 
 use machdesc_rt::output::OutputError;
-use machdesc_rt::{Rtx, notation};
+use machdesc_rt::{Rtx, explain, notation};
 
 use crate::Backend;
 
@@ -29,6 +29,13 @@ impl Backend<'_> {
     /// `x` in GCC's notation.
     pub fn show(self, x: Rtx) -> String {
         notation::display(self.target.tables(), self.rtl(), x).to_string()
+    }
+
+    /// The error for an `insn` that matches nothing, with the nearest patterns.
+    pub(crate) fn unrecognized(self, insn: Rtx) -> Error {
+        let pattern = self.rtl().pattern(insn);
+        let account = explain::recognition(self.target, pattern, insn);
+        Error::Unrecognized(format!("{}\n{}", self.show(pattern), account.reasons()))
     }
 }
 

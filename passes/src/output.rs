@@ -31,7 +31,8 @@ pub fn assembly(
             out += ":\n";
             continue;
         }
-        let found = recognize_insn(target, insn.rtx).ok_or_else(|| Error::Unrecognized(shown()))?;
+        let found =
+            recognize_insn(target, insn.rtx).ok_or_else(|| backend.unrecognized(insn.rtx))?;
         let alternative = choose_alternative(target, &found, insn.rtx);
         let alternative = alternative.ok_or_else(|| Error::NoAlternative(shown()))?;
         let text = insn_text(target, insn.rtx, &found, alternative);

@@ -16,6 +16,8 @@ use crate::{
     Code, Evaluator, FragmentId, InsnId, MAX_OPERANDS, ModeId, Operands, Rtx, Truth, notation,
 };
 
+const NO_MATCH: &str = "matches nothing\n";
+
 /// How many of the nearest patterns are kept.
 const NEAREST: usize = 3;
 
@@ -113,7 +115,7 @@ fn account<'a>(
     for candidate in candidates {
         match compare(candidate, false) {
             Walk { cost: 0, .. } => account.matches.push(describe(candidate)),
-            Walk { cost, .. } => misses.push((cost, candidate)),
+            Walk { cost, looseness, .. } => misses.push((cost + looseness, candidate)),
         }
         if account.is_matched() {
             return account;
@@ -122,6 +124,8 @@ fn account<'a>(
     misses.sort_by_key(|&(cost, _)| cost);
     // One that is much further off than the best is no help.
     let limit = misses.first().map_or(0, |&(best, _)| best + WRONG_OPERAND);
+    // Beside a pattern that may match, only a very near miss is worth reading.
+    let limit = if account.matches.is_empty() { limit } else { limit.min(WRONG_OPERAND) };
     let nearest = misses.iter().take(NEAREST).take_while(|&&(cost, _)| cost <= limit);
     account.nearest = nearest.map(|&(_, candidate)| describe(candidate)).collect();
     account
@@ -135,6 +139,8 @@ struct Walk<'a, E: ?Sized> {
     operands: Operands,
     duplicates: Vec<(u8, Rtx)>,
     cost: usize,
+    /// What it counts, in a pattern that misses, to have taken whole operations for operands.
+    looseness: usize,
     faults: Vec<String>,
     doubts: Vec<String>,
 }
@@ -148,6 +154,7 @@ impl<'a, E: Evaluator + ?Sized> Walk<'a, E> {
             operands: [Rtx::NIL; MAX_OPERANDS],
             duplicates,
             cost: 0,
+            looseness: 0,
             faults,
             doubts,
         }
@@ -183,7 +190,9 @@ impl<'a, E: Evaluator + ?Sized> Walk<'a, E> {
             (Shape::Node { code, .. }, true) if *code != Code::Parallel => {
                 self.elements([candidate.shape], &rtl.elements(x, 0).collect::<Vec<_>>());
                 if self.cost == 0 {
-                    self.fault(WRONG_LENGTH, |_| "it has no `parallel` around this".into());
+                    self.fault(WRONG_LENGTH, |_| {
+                        "the pattern has no `parallel` around this".into()
+                    });
                 }
             }
             _ => self.shape(candidate.shape, x),
@@ -219,12 +228,12 @@ impl<'a, E: Evaluator + ?Sized> Walk<'a, E> {
             match elements.next() {
                 Some(&x) => self.shape(shape, x),
                 None => self.fault(WRONG_LENGTH * self.size(shape).min(3) / 2 + 1, |it| {
-                    format!("it also has {}", it.sketch(shape))
+                    format!("the pattern also has {}", it.sketch(shape))
                 }),
             }
         }
         for &x in elements {
-            self.fault(WRONG_LENGTH, |it| format!("it has nothing for {}", it.show(x)));
+            self.fault(WRONG_LENGTH, |it| format!("the pattern has nothing for {}", it.show(x)));
         }
     }
 
@@ -236,7 +245,7 @@ impl<'a, E: Evaluator + ?Sized> Walk<'a, E> {
                     let is_alike = rtl.code(x).format() == code.format();
                     let cost = if is_alike { WRONG_CODE } else { WRONG_CODE * self.size(id) };
                     self.fault(cost, |it| {
-                        format!("it has {} in place of {}", it.sketch(id), it.show(x))
+                        format!("the pattern has {} in place of {}", it.sketch(id), it.show(x))
                     });
                     if !is_alike {
                         return;
@@ -260,10 +269,15 @@ impl<'a, E: Evaluator + ?Sized> Walk<'a, E> {
                 if x.is_nil() || count < parts.len() {
                     let cost = WRONG_CODE * self.size(id);
                     return self.fault(cost, |it| {
-                        format!("it has {} in place of {}", it.sketch(id), it.show(x))
+                        format!("the pattern has {} in place of {}", it.sketch(id), it.show(x))
                     });
                 }
                 self.operands[usize::from(number)] = x;
+                let is_value = matches!(rtl.code(x), Code::Reg | Code::Subreg | Code::Mem)
+                    || rtl.code(x).is_constant();
+                if form == Form::Plain && !is_value {
+                    self.looseness += WRONG_CODE * rtl.children(x).count();
+                }
                 let before = self.cost;
                 parts
                     .iter()
@@ -289,7 +303,7 @@ impl<'a, E: Evaluator + ?Sized> Walk<'a, E> {
                 // The number of an `unspec` is its operation.
                 let is_operation = matches!(rtl.code(x), Code::Unspec | Code::UnspecVolatile);
                 self.fault(if is_operation { WRONG_CODE } else { WRONG_OPERAND }, |it| {
-                    format!("it has {} in place of {}", it.sketch(node), it.show(x))
+                    format!("the pattern has {} in place of {}", it.sketch(node), it.show(x))
                 });
             }
             ShapeField::Int { .. } | ShapeField::Text { .. } => {}
@@ -307,12 +321,7 @@ impl<'a, E: Evaluator + ?Sized> Walk<'a, E> {
             Truth::No => {
                 let is_other_mode =
                     ![ModeId::VOID, rtl.mode(x)].contains(&mode) && rtl.mode(x) != ModeId::VOID;
-                // A whole operation where a value should be is no near miss.
-                let is_operation = !predicate.codes.contains(rtl.code(x))
-                    && !matches!(rtl.code(x), Code::Reg | Code::Subreg | Code::Mem)
-                    && !rtl.code(x).is_constant();
-                let cost = if is_operation { 2 * WRONG_CODE } else { WRONG_OPERAND };
-                self.fault(cost, |it| {
+                self.fault(WRONG_OPERAND, |it| {
                     match is_other_mode && predicate.codes.contains(rtl.code(x)) {
                         true => format!(
                             "{} fails `{name}` in the mode {}",
@@ -361,6 +370,11 @@ impl Account {
         self.matches.last().is_some_and(|last| last.doubts.is_empty())
     }
 
+    /// The message without its verdict, for a caller that has said that nothing matches.
+    pub fn reasons(&self) -> String {
+        self.with_places(|_| None).trim_start_matches(NO_MATCH).trim_end().into()
+    }
+
     /// The message, with what `place` says of each pattern after its name.
     pub fn with_places(&self, place: impl Fn(InsnId) -> Option<String>) -> String {
         let title = |it: &Comparison| match (it.insn, place(it.insn)) {
@@ -378,7 +392,7 @@ impl Account {
             text += &format!("{start} {}{proviso}\n{}", title(it), list(&it.doubts));
         }
         if self.matches.is_empty() {
-            text += "matches nothing\n";
+            text += NO_MATCH;
         }
         for it in &self.nearest {
             text += &format!("not {}:\n{}", title(it), list(&it.faults));

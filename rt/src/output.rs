@@ -15,7 +15,12 @@ use crate::{Match, Rtx, Target};
 #[non_exhaustive]
 pub enum OutputError {
     /// The template is `#`: the insn must be split, and its parts printed.
-    NeedsSplit,
+    NeedsSplit {
+        /// The insn's pattern.
+        name: String,
+        /// How the insn stands to the nearest splits.
+        splits: String,
+    },
     /// The pattern is an expander, or has no such alternative.
     NoTemplate,
     /// A `%` code or a brace is at fault, or the target cannot print an operand.
@@ -30,8 +35,9 @@ pub enum OutputError {
 impl fmt::Display for OutputError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            OutputError::NeedsSplit => {
-                f.write_str("its template is `#`, so it must be split first")
+            OutputError::NeedsSplit { name, splits } => {
+                write!(f, "the template of `{name}` is `#`, and it has not been split")?;
+                splits.lines().try_for_each(|line| write!(f, "\n{line}"))
             }
             OutputError::NoTemplate => f.write_str("it has no template for this alternative"),
             OutputError::Template { template, reason } => {
@@ -64,7 +70,8 @@ pub fn insn_text(
         Template::Block { fragment } => cx.template(*fragment, &mut operands, insn, alternative),
     };
     if text == "#" {
-        return Err(OutputError::NeedsSplit);
+        let splits = crate::explain::splitting(cx, insn).reasons();
+        return Err(OutputError::NeedsSplit { name: tables[found.insn].name.clone(), splits });
     }
     asm_insn(cx, &text, &operands);
     context.assembly.take().into_iter().collect()

@@ -44,7 +44,7 @@ impl Checker<'_> {
                 || (!is_available && tests_operands(description, other));
             shapes.covers(other.shapes[0], pattern.shapes[0], by_number)
         };
-        let others = earlier.overlapping(pattern.shapes[0]);
+        let others = earlier.as_general(pattern.shapes[0]);
         let Some(other) = others.iter().map(|&id| &description.model[id]).find(hides) else {
             return;
         };

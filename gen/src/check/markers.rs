@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use machdesc_rt::tables::{Access, Choices, Form};
+use machdesc_rt::tables::{Access, Choices, ConstraintKind, Form};
 use machdesc_rt::{Code, CodeSet};
-use machdesc_source::{Diagnostic, Span};
+use machdesc_source::Diagnostic;
 
 use super::{Checker, Lint};
 use crate::expand::Node;
@@ -16,6 +16,7 @@ const PLACES: CodeSet =
 
 impl<'a> Checker<'a> {
     pub(super) fn markers(&mut self) {
+        self.reserved_letters();
         for (_, pattern) in self.patterns() {
             let nodes: Vec<_> = pattern.written_rtl().iter().flat_map(Node::descendants).collect();
             match pattern.kind {
@@ -27,6 +28,18 @@ impl<'a> Checker<'a> {
                 PatternKind::Peephole => self.idle_constraints(pattern, &nodes),
                 PatternKind::Expand => self.early_scratches(pattern),
                 PatternKind::Split | PatternKind::TextPeephole => {}
+            }
+        }
+    }
+
+    fn reserved_letters(&mut self) {
+        for (name, it) in &self.description.model.constraints {
+            if name.starts_with(|first| ('G'..='P').contains(&first))
+                && !matches!(it.constraint.kind, ConstraintKind::Other { .. })
+            {
+                let message =
+                    "the letters from `G` to `P` are reserved for constraints of constants";
+                self.found.push(Lint::GccRejects.at(it.span, message));
             }
         }
     }
@@ -183,7 +196,7 @@ impl<'a> Checker<'a> {
     fn early_scratches(&mut self, pattern: &Pattern) {
         let arguments = pattern.operands[..pattern.argument_count()].iter().flatten();
         for scratch in arguments.filter(|it| it.form == Form::Scratch) {
-            let span: Span = scratch.node.field_span(0);
+            let span = scratch.node.field_span(0);
             let message =
                 "an expander's scratches must be numbered after the operands that it takes";
             self.report(&pattern.definition, Lint::GccRejects.at(span, message));

@@ -92,8 +92,14 @@ impl<'a> Checker<'a> {
             }
         };
         // An operand is left to its own check, which knows whether it is a constant.
-        let needs_none =
-            [Code::Pc, Code::Call, Code::ConstInt, Code::ConstWideInt, Code::MatchOperand];
+        let needs_none = [
+            Code::Pc,
+            Code::Call,
+            Code::ConstInt,
+            Code::ConstWideInt,
+            Code::MatchOperand,
+            Code::MatchDup,
+        ];
         let message =
             format!("this `{code}` has no mode, but the other side of the `set` is `{mode}`");
         (!needs_none.contains(&code) && pattern.kind == PatternKind::Insn).then(|| {

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use machdesc_rt::tables::Template;
-use machdesc_rt::{Code, ModeClass};
+use machdesc_rt::{Code, ModeClass, ModeId};
 use machdesc_source::{Diagnostic, nearest};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -111,7 +111,7 @@ impl Checker<'_> {
         let operands = || pattern.operands.iter().flatten().map(|operand| operand.data.mode);
         // `andcti3` and the like are meant as `andc`, not as `and` in the mode `CTI`.
         let modes = &self.description.model.modes.table;
-        let is_complex = |mode: machdesc_rt::ModeId| {
+        let is_complex = |mode: ModeId| {
             matches!(modes[mode].class, ModeClass::ComplexInt | ModeClass::ComplexFloat)
         };
         let count = pattern.argument_count();
@@ -121,11 +121,13 @@ impl Checker<'_> {
                 counted(expected, "operand")
             ),
             (Some(_), &[mode])
-                if !is_complex(mode)
-                    && operands().all(|it| it != mode && it != machdesc_rt::ModeId::VOID) =>
+                if !is_complex(mode) && operands().all(|it| it != mode && it != ModeId::VOID) =>
             {
                 let mode = self.mode_name(mode);
                 format!("`{name}` is a standard name for `{mode}`, but no operand has that mode")
+            }
+            _ if meaning.operation == "cstore" && operands().next() == Some(ModeId::VOID) => {
+                format!("`{name}` must say in which mode it stores, and operand 0 has none")
             }
             _ => return,
         };

@@ -57,6 +57,18 @@ impl<'a> Index<'a> {
 
     /// The patterns that may match something that `shape` does, in order.
     pub fn overlapping(&self, shape: ShapeId) -> Vec<PatternId> {
+        let mut found = self.search(shape, true);
+        found.retain(|&it| self.shapes.overlap(shape, self.shapes.0[it].shapes[0]));
+        found
+    }
+
+    /// The patterns that may match all that `shape` does, in order.
+    pub fn as_general(&self, shape: ShapeId) -> Vec<PatternId> {
+        self.search(shape, false)
+    }
+
+    /// With `takes_narrower`, an operand of `shape` also stands for a pattern's whole subtrees.
+    fn search(&self, shape: ShapeId, takes_narrower: bool) -> Vec<PatternId> {
         let keys = self.shapes.keys(shape);
         let mut found = Vec::new();
         // Each: a branch, the next of `keys`, and how many subtrees of the trie to pass first.
@@ -72,6 +84,7 @@ impl<'a> Index<'a> {
                 let (key, after) = keys[next];
                 match (key.code, edge.code) {
                     _ if !modes_agree(key.mode, edge.mode) => {}
+                    (None, Some(_)) if !takes_narrower => {}
                     (None, _) => pending.push((to, after, edge.children)),
                     (_, None) => pending.push((to, after, 0)),
                     _ if key == (Key { mode: key.mode, ..edge }) => pending.push((to, next + 1, 0)),
@@ -79,7 +92,6 @@ impl<'a> Index<'a> {
                 }
             }
         }
-        found.retain(|&it: &PatternId| self.shapes.overlap(shape, self.shapes.0[it].shapes[0]));
         found.sort();
         found
     }

@@ -86,6 +86,9 @@ impl Table {
         let files = self.files.iter();
         let tokens = files.flat_map(|file| preprocessor.run_path(file, sources, diagnostics));
         let text = Text { tokens: tokens.collect(), constants: Constants(declarations) };
+        for token in text.tokens.iter().filter(|token| token.text.contains('\u{fffd}')) {
+            diagnostics.push(token.error("this is not UTF-8").with_help("save the file as UTF-8"));
+        }
         (diagnostics.error_count() == errors).then_some(text)
     }
 

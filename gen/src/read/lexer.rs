@@ -72,7 +72,23 @@ impl<'a> Lexer<'a> {
                 return Ok((Token::Leaf(Kind::Name(name)), span));
             }
         };
+        self.check_encoding(start)?;
         Ok((token, self.span.slice(start..self.at)))
+    }
+
+    /// Fails if the token from `start` had a byte that is not UTF-8, outside a C comment.
+    fn check_encoding(&self, start: usize) -> Result<(), Diagnostic> {
+        let token = &self.text[start..self.at];
+        if token.is_ascii() {
+            return Ok(());
+        }
+        let counts = |&(at, _): &(usize, &str)| {
+            let before = &token[..at];
+            before.rfind("/*") <= before.rfind("*/") && before.rfind("//") <= before.rfind('\n')
+        };
+        let Some((at, mark)) = token.match_indices('\u{fffd}').find(counts) else { return Ok(()) };
+        let span = self.span.slice(start + at..start + at + mark.len());
+        Err(Diagnostic::error(span, "this is not UTF-8").with_help("save the file as UTF-8"))
     }
 
     fn skip_space(&mut self) -> Result<(), Diagnostic> {

@@ -54,7 +54,7 @@ impl Insn {
             let insn = Insn::new(backend, rtx);
             let needs_pattern = !insn.is_label() && !insn.is_marker(rtl);
             if needs_pattern && recognize_insn(backend.target, rtx).is_none() {
-                return Err(Error::Unrecognized(backend.show(insn.pattern)));
+                return Err(backend.unrecognized(rtx));
             }
             Ok(insn)
         };

@@ -31,7 +31,15 @@ pub(super) fn apply(forms: &[Arc<Definition>], groups: &mut Groups, diagnostics:
             ));
         }
     }
+    let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    substs
+        .iter()
+        .enumerate()
+        .for_each(|(index, it)| by_name.entry(it.str(NAME)).or_default().push(index));
     let mut keep = |pattern: &mut Arc<Definition>| {
+        let names = pattern.node.vector(SETTINGS).iter().filter_map(|it| it.attribute_name());
+        let named: BTreeSet<_> = names.filter_map(|name| by_name.get(name)).flatten().collect();
+        let substs: Vec<&Node> = named.into_iter().map(|&index| substs[index]).collect();
         // Iterators can make several substs of one name, of which the first that matches applies.
         for subst in &substs {
             if asks_for(&pattern.node, subst) {
