@@ -30,7 +30,7 @@ template <typename Question> static void ask(const char *name, Question question
     context->lock = 0;
     siglongjmp(no_answer, 1);
   };
-  if (!sigsetjmp(no_answer, 1)) fprintf(answers, "\t%s=%d", name, (int)question());
+  if (!sigsetjmp(no_answer, 1)) fprintf(answers, "\t%s=%ld", name, (long)question());
   global_dc->internal_error = usual;
 }
 

@@ -1,5 +1,5 @@
 """What the checks and benchmarks share: where GCC and machdesc are, and a port's files."""
-import functools, json, os, shutil, subprocess, sys, tarfile
+import functools, json, os, re, shutil, subprocess, sys, tarfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -106,3 +106,9 @@ def each_port(name, fault_of, chosen):
             faults += 1
     print(f"{name}: {len(chosen) - faults} of {len(chosen)} ports pass")
     sys.exit(faults > 0 or not chosen)
+
+
+def options_of(test):
+    """The options that one of GCC's tests asks for, as far as they bear on the code."""
+    asked = " ".join(re.findall(r'dg-(?:additional-)?options\s+"([^"]*)"\s*\}', test.read_text("latin-1")))
+    return [flag for flag in asked.split() if re.match(r"-(m|O|std|f(?!dump|lto|opt-info))", flag)]

@@ -143,6 +143,11 @@ impl Preprocessor {
         self.macros.get(name).map(|definition| &**definition)
     }
 
+    /// Every macro with its name, in no particular order.
+    pub fn definitions(&self) -> impl Iterator<Item = (&SmolStr, &Macro)> {
+        self.macros.iter().map(|(name, definition)| (name, &**definition))
+    }
+
     /// The folders that are searched for included files, in order.
     pub fn folders(&self) -> &[PathBuf] {
         &self.options.include_dirs

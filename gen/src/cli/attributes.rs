@@ -11,6 +11,7 @@ use machdesc_source::{Diagnostic, Span};
 use super::recog::read_insns;
 use crate::description::{Description, Inputs};
 use crate::fragments::Interpreter;
+use crate::fragments::ir::{GlobalId, Type, Value};
 use crate::{Part, Session, tables};
 
 #[derive(clap::Args)]
@@ -23,7 +24,7 @@ pub(super) struct Args {
     /// The alternative of each insn, a number on each line
     #[arg(long, value_name = "LIST")]
     alternatives: Option<PathBuf>,
-    /// Give a constant attribute, such as the CPU, this value
+    /// Give a constant attribute, such as the CPU, or an option this value
     #[arg(long, value_name = "NAME=VALUE")]
     assume: Vec<String>,
     /// Print values and reservations by number
@@ -32,13 +33,22 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
-    let description = Description::load(&args.inputs, session)?;
+    let mut description = Description::load(&args.inputs, session)?;
+    description.fragments.translate_blocks(&description.model, session);
     let mut tables =
         tables::build(&description, &[Part::Recognition, Part::Attributes, Part::Pipelines]);
+    let mut options = Vec::new();
     for assumption in &args.assume {
-        session.diagnostics.report(assume(&description, &mut tables, assumption));
+        let (name, value) = assumption.split_once('=').unwrap_or((assumption, ""));
+        match option(&description, name, value)
+            .filter(|_| description.model.attributes.named(name).is_none())
+        {
+            Some(option) => options.push(option),
+            None => _ = session.diagnostics.report(assume(&description, &mut tables, name, value)),
+        }
     }
-    let cx = Interpreter::new(&description.fragments, &tables);
+    let mut cx = Interpreter::new(&description.fragments, &tables);
+    cx.options.extend(options);
     let insns = read_insns(&cx, &args.rtl, session)?;
     let list =
         args.alternatives.as_ref().map(|path| session.sources.open(path, Span::NONE)).transpose();
@@ -78,17 +88,32 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
     Some(out)
 }
 
-/// Makes a constant attribute have the value in `NAME=VALUE`.
+/// The option `name`, which may have a subscript, with the number `value`.
+fn option(
+    description: &Description,
+    name: &str,
+    value: &str,
+) -> Option<((GlobalId, Vec<Value>), Value)> {
+    let mut words = name.split(['[', ']']).filter(|word| !word.is_empty());
+    let (index, _, global) = description.fragments.externals.globals.get_full(words.next()?)?;
+    let subscripts = words.map(|word| word.parse().ok().map(Value::Int)).collect::<Option<_>>()?;
+    Some((
+        (GlobalId::new(index), subscripts),
+        Value::Int(value.parse().ok()?).convert(&Type::LONG, &global.ty)?,
+    ))
+}
+
+/// Makes the constant attribute `name` have `value`.
 fn assume(
     description: &Description,
     tables: &mut Tables,
-    assumption: &str,
+    name: &str,
+    value: &str,
 ) -> Result<(), Diagnostic> {
-    let (name, value) = assumption.split_once('=').unwrap_or((assumption, ""));
     let found =
         description.model.attributes.definitions.get_full(name).filter(|it| it.2.is_constant);
     let (index, _, attribute) = found.ok_or_else(|| {
-        Diagnostic::error(Span::NONE, format!("there is no constant attribute `{name}`"))
+        Diagnostic::error(Span::NONE, format!("there is no constant attribute or option `{name}`"))
     })?;
     let number = attribute
         .values

@@ -62,7 +62,12 @@ fn report(subject: &Subject) -> String {
         own.iter().for_each(|method| _ = writeln!(out, "  {}: {}", method.name, method.about));
     }
     _ = writeln!(out, "Options: {}", counted(subject.api.options.len(), "field"));
-    subject.api.options.values().for_each(|name| _ = writeln!(out, "  {name}"));
+    for (&id, name) in &subject.api.options {
+        let global = &subject.description.fragments.externals[id];
+        let lengths: String =
+            global.lengths.iter().flatten().map(|length| format!("[{length}]")).collect();
+        _ = writeln!(out, "  {name}: {}{lengths}", global.c_type);
+    }
     let (model, fragments) = (&subject.description.model, &subject.description.fragments);
     for (what, of_blocks) in [("conditions and tests", false), ("statement blocks", true)] {
         let is_block =

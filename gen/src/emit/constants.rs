@@ -195,14 +195,14 @@ pub(super) fn header(subject: &Subject, file: &mut RustFile) {
     let loose = externals
         .constants
         .iter()
-        .map(|(name, &value)| (name.as_str(), value, "A value of an enum without a name.".into()));
+        .map(|(name, &value)| (name.as_str(), value, format!("`{name}`")));
     let rows = values.chain(loose).map(|(name, value, about)| {
         (name, if i32::try_from(value).is_ok() { "i32" } else { "i64" }, value.to_string(), about)
     });
     module(
         file,
         "header",
-        "The enumerators of the headers that options, hooks and fragments deal with.",
+        "The port's macros that are numbers, and the enumerators that options, hooks and fragments deal with.",
         rows,
     );
 }

@@ -17,7 +17,7 @@ pub(crate) struct Externals {
     pub hooks: IndexMap<(SmolStr, usize), Hook, FxBuildHasher>,
     /// The enums that a user needs to name: those of options, of hooks' types, and of constants used.
     pub enums: Pool<SmolStr>,
-    /// The constants used that belong to no named enum.
+    /// The constants used that belong to no named enum, and the port's macros that are numbers.
     pub constants: ByName<i64>,
 }
 

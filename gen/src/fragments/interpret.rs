@@ -1,4 +1,4 @@
-//! Running fragments without a user's hooks or options, so that a value may be unknown.
+//! Running fragments without a user's hooks, and mostly without options, so that a value may be unknown.
 //!
 //! Where a branch hangs on something unknown, both ways are taken, and whatever they leave
 //! different becomes unknown. Whatever cannot be followed makes the whole result unknown.
@@ -9,8 +9,10 @@ use machdesc_rt::tables::Tables;
 use machdesc_rt::{Evaluator, FragmentId, Frame, ModeId, RegisterClass, Rtl, Rtx, Truth};
 use std::cell::Cell;
 
+use rustc_hash::FxHashMap;
+
 use super::Fragments;
-use super::ir::{Arm, Body, Callee, Expr, Input, Kind, Label, Loop, Statement, Value};
+use super::ir::{Arm, Body, Callee, Expr, GlobalId, Input, Kind, Label, Loop, Statement, Value};
 
 /// The most statements that one fragment may run.
 const MAX_STEPS: usize = 100_000;
@@ -24,6 +26,8 @@ pub(crate) struct Interpreter<'a> {
     fragments: &'a Fragments,
     tables: &'a Tables,
     rtl: Rtl,
+    /// The options that are known, each under its subscripts.
+    pub options: FxHashMap<(GlobalId, Vec<Value>), Value>,
     depth: Cell<usize>,
     calls: Cell<usize>,
 }
@@ -34,6 +38,7 @@ impl<'a> Interpreter<'a> {
             fragments,
             tables,
             rtl: Rtl::new(tables.modes.clone()),
+            options: FxHashMap::default(),
             depth: Cell::new(0),
             calls: Cell::new(0),
         }
@@ -326,6 +331,7 @@ impl Run<'_> {
 
     fn apply(&self, kind: &Kind, parts: Vec<Value>) -> Known {
         match (kind, &parts[..]) {
+            (Kind::Global(id, _), _) => self.cx.options.get(&(*id, parts)).cloned(),
             (Kind::List(_), _) => Some(Value::List(parts)),
             (Kind::Call(Callee::Word(word), _), _) => word.apply(&self.cx.rtl, &parts),
             (Kind::Call(Callee::Predicate(id), _), &[Value::Rtx(op), Value::Mode(mode)]) => {

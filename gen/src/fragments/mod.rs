@@ -73,10 +73,8 @@ impl Fragments {
         let rtl = Rtl::new(model.modes.table.clone());
         let build = Builder { rtl: &rtl, is_scalable: model.modes.is_scalable };
         [fragments.first_pseudo_register, fragments.stack_pointer] =
-            ["FIRST_PSEUDO_REGISTER", "STACK_POINTER_REGNUM"].map(|name| {
-                let body = fragments.lower(name, Role::RegisterClass, build, &mut session.sources);
-                body.expression()?.value()?.number(&Type::LONG)?.try_into().ok()
-            });
+            ["FIRST_PSEUDO_REGISTER", "STACK_POINTER_REGNUM"]
+                .map(|name| fragments.number(name, build, &mut session.sources)?.try_into().ok());
         if let Some(conditions) = &expanded.conditions {
             let given: FxHashMap<_, _> =
                 conditions.iter().map(|(test, truth)| (squeezed(&test.value), *truth)).collect();
@@ -93,6 +91,16 @@ impl Fragments {
         self.translate(model, session, |it| {
             it.language == Language::C && matches!(it.role, Role::Preparation | Role::Output)
         });
+        let rtl = Rtl::new(model.modes.table.clone());
+        let build = Builder { rtl: &rtl, is_scalable: model.modes.is_scalable };
+        // What only these macros name is no part of the generated API.
+        let externals = std::mem::take(&mut self.externals);
+        let macros = self.headers.plain_macros().into_iter();
+        let numbers: Vec<_> = macros
+            .filter_map(|name| Some((self.number(&name, build, &mut session.sources)?, name)))
+            .collect();
+        self.externals = externals;
+        self.externals.constants.extend(numbers.into_iter().map(|(value, name)| (name, value)));
     }
 
     fn translate(
@@ -135,6 +143,16 @@ impl Fragments {
                 .fragment(&tokens),
             Err(fault) => c::unreadable(role, &fault.message),
         }
+    }
+
+    /// The value of the macro `name`, if it is a constant.
+    fn number(&mut self, name: &str, build: Builder<'_>, sources: &mut Sources) -> Option<i64> {
+        let &Value::Int(value) =
+            self.lower(name, Role::RegisterClass, build, sources).expression()?.value()?
+        else {
+            return None;
+        };
+        Some(value)
     }
 
     fn bindings(

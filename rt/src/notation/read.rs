@@ -56,6 +56,9 @@ struct Reader<'a> {
     cursor: Cursor<'a>,
     /// By uid. A label that is met before its definition is made then, and filled in later.
     labels: BTreeMap<u32, Rtx>,
+    /// Text does not say which scratches are the same one, as `match_dup` wants. So within an insn,
+    /// all of one mode are.
+    scratches: BTreeMap<ModeId, Rtx>,
     depth: usize,
 }
 
@@ -69,7 +72,14 @@ struct Head<'a> {
 
 impl<'a> Reader<'a> {
     fn new(tables: &'a Tables, rtl: &'a Rtl, text: &'a str) -> Self {
-        Reader { tables, rtl, cursor: Cursor { text, at: 0 }, labels: BTreeMap::new(), depth: 0 }
+        Reader {
+            tables,
+            rtl,
+            cursor: Cursor { text, at: 0 },
+            labels: BTreeMap::new(),
+            scratches: BTreeMap::new(),
+            depth: 0,
+        }
     }
 
     fn expression(&mut self) -> Parsed<Rtx> {
@@ -133,6 +143,12 @@ impl<'a> Reader<'a> {
     fn body(&mut self, head: &Head<'_>) -> Parsed<Rtx> {
         let fields = match head.code {
             Code::Pc => return Ok(Rtx::PC),
+            Code::Scratch => {
+                return Ok(*self
+                    .scratches
+                    .entry(head.mode)
+                    .or_insert_with(|| self.rtl.scratch(head.mode)));
+            }
             Code::ConstInt => {
                 let value = self.cursor.integer()?;
                 self.cursor.note(false);
@@ -301,6 +317,7 @@ impl<'a> Reader<'a> {
     }
 
     fn insn(&mut self, head: &Head<'_>) -> Parsed<Rtx> {
+        self.scratches.clear();
         let (rtl, uid) = (self.rtl, self.cursor.integer()? as u32);
         let insn = match head.code {
             Code::CodeLabel => self.label(uid),
@@ -314,8 +331,14 @@ impl<'a> Reader<'a> {
         }
         rtl.set_field(insn, insn_field::BLOCK, Field::Int(numbers.get(2).copied().unwrap_or(-1)));
         if matches!(head.code, Code::CodeLabel | Code::Barrier | Code::Note) {
-            let note = Field::Text(self.cursor.note(false).into());
-            rtl.set_field(insn, insn_field::EXTRA, note);
+            let note = self.cursor.note(false);
+            // A label whose address is taken keeps its number when nothing jumps to it any more.
+            if let Some(Ok(number)) =
+                note.rsplit_once("NOTE_INSN_DELETED_LABEL ").map(|it| it.1.parse())
+            {
+                rtl.set_field(self.label(uid), insn_field::NUMBER, Field::Int(number));
+            }
+            rtl.set_field(insn, insn_field::EXTRA, Field::Text(note.into()));
             return Ok(insn);
         }
         rtl.set_field(insn, insn_field::PATTERN, Field::Exp(self.expression()?));

@@ -253,6 +253,7 @@ impl Lowerer<'_> {
         match (symbol, value) {
             (Some(Symbol::Enumerator(enumerator)), Some(value)) => {
                 match &enumerator.enumeration {
+                    Some(owner) if super::types::is_built_in(owner) => {}
                     Some(owner) => _ = self.externals.enums.insert(owner.clone()),
                     None => _ = self.externals.constants.insert(name.clone(), value),
                 }

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use machdesc_c::fold::{DataModel, Integer, IntegerType};
 use machdesc_c::header::Declarations;
 use machdesc_c::parse::{Dialect, Parser};
-use machdesc_c::preprocess::{Options, Preprocessor};
-use machdesc_c::token::Token;
+use machdesc_c::preprocess::{Macro, Options, Preprocessor};
+use machdesc_c::token::{Token, TokenKind};
 use machdesc_source::{Diagnostic, Diagnostics, Sources, Span};
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
@@ -106,6 +106,25 @@ impl Headers {
         !self.compiler_files.iter().any(|file| file.contains(span))
     }
 
+    /// The port's macros that could be numbers, in the order of their definitions.
+    pub fn plain_macros(&self) -> Vec<SmolStr> {
+        let is_plain = |it: &Macro| {
+            let has_words = it
+                .body
+                .iter()
+                .any(|token| token.kind == TokenKind::String || token.is(";") || token.is("{"));
+            it.span != Span::NONE
+                && !it.is_function_like()
+                && !it.body.is_empty()
+                && !has_words
+                && self.is_of_port(it.span)
+        };
+        let mut macros: Vec<_> =
+            self.preprocessor.definitions().filter(|it| is_plain(it.1)).collect();
+        macros.sort_by_key(|it| it.1.span);
+        macros.into_iter().map(|it| it.0.clone()).collect()
+    }
+
     /// `text` with its macros expanded, or the first fault in it.
     pub fn expand(&mut self, text: &str, sources: &mut Sources) -> Result<Vec<Token>, Diagnostic> {
         let mut faults = Diagnostics::default();
@@ -175,7 +194,8 @@ impl Loader<'_> {
         for library in ["include", "libcpp/include"] {
             self.headers.preprocessor.search(source.with_file_name("..").join(library));
         }
-        let folders = self.headers.preprocessor.folders().to_vec();
+        let (folders, first) =
+            (self.headers.preprocessor.folders().to_vec(), self.sources.files().len());
         for name in PORT_HEADERS.split_whitespace() {
             let path = folders
                 .iter()
@@ -186,6 +206,8 @@ impl Loader<'_> {
             if name != "tm.h" {
                 self.errors = Diagnostics::default();
                 self.built_in(HOST);
+                self.headers.compiler_files =
+                    self.sources.files()[first..].iter().map(|file| file.span).collect();
             }
         }
         Ok(())
@@ -197,8 +219,9 @@ impl Loader<'_> {
         COMPILER_HEADERS
             .split_whitespace()
             .for_each(|name| self.find(name).iter().for_each(|path| self.file(path)));
-        self.headers.compiler_files =
-            self.sources.files()[first..].iter().map(|file| file.span).collect();
+        self.headers
+            .compiler_files
+            .extend(self.sources.files()[first..].iter().map(|file| file.span));
         self.find("tm_p.h").iter().for_each(|path| self.file(path));
     }
 
