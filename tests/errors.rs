@@ -113,6 +113,7 @@ fn faults_of_evaluation() {
         constexpr int *f (int n) { return &n; } int x = *f (1);
         constexpr int f (void) {} int x = f ();
         int y, x = (int) &y * 2;
+        union u { int *p; char c; } y; constexpr union u f (void) { union u u = { &y }; u.c = 1; return u; } union u x = f ();
         "
     ));
 }

@@ -71,6 +71,11 @@ pub fn low_part(rtl: &Rtl, mode: ModeId, x: Rtx, from: ModeId) -> Rtx {
         Code::Plus | Code::Minus | Code::And | Code::Ior | Code::Xor => {
             binary(rtl, code, mode, narrowed(0), narrowed(1))
         }
+        Code::Ashift
+            if rtl.as_int(rtl.exp(x, 1)).is_some_and(|it| (0..bits(rtl, mode)).contains(&it)) =>
+        {
+            binary(rtl, code, mode, narrowed(0), rtl.exp(x, 1))
+        }
         // No pattern takes the subreg of anything else but a register, so this cannot match.
         _ => rtl.subreg(mode, x, Poly::default()),
     }

@@ -128,8 +128,7 @@ impl Front {
         }
         symbol.is_implicit = false;
         symbol.is_public &= !is_static;
-        // Every file that has an inline function keeps a copy, and the linker picks one.
-        symbol.is_weak |= attributes.is_weak || specifiers.is_inline && symbol.is_public;
+        symbol.is_weak |= attributes.is_weak;
         symbol.is_optional |=
             !symbol.is_public && (specifiers.is_inline || specifiers.is_constexpr);
         symbol.is_optional &= !attributes.is_used;
@@ -236,6 +235,9 @@ impl Front {
         let symbol = self.linked_symbol(declared)?;
         self.start_definition(symbol, name)?;
         self.symbols[symbol].definition = Definition::Code(String::new());
+        // Every file that has an inline function keeps a copy, and the linker picks one.
+        self.symbols[symbol].is_weak |=
+            declared.specifiers.is_inline && self.symbols[symbol].is_public;
         if !self.types.is_void(signature.result) {
             self.size_of(signature.result, name.span)?;
         }

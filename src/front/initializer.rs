@@ -61,6 +61,9 @@ impl Front {
         for (field, tree) in parts.values.values() {
             constexpr::initialize(self.program(), &self.body.locals, &mut image, field, *tree)?;
         }
+        if image.has_broken_address() {
+            return Err(Diagnostic::error(value.span(), "a part of an address is not constant"));
+        }
         let (symbol, qualifiers) = (&mut self.symbols[id], self.types.qualifiers(ty));
         let as_symbol = |base| if let Base::Symbol(id) = base { Some(id) } else { None };
         symbol.references = image.bases().filter_map(as_symbol).collect();

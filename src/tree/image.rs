@@ -99,6 +99,16 @@ impl Image {
         }
     }
 
+    /// Whether it holds only a part of some address, which no relocation can say.
+    pub fn has_broken_address(&self) -> bool {
+        self.cells.iter().any(|(&at, cell)| match *cell {
+            Cell::Address { part, .. } => {
+                at.checked_sub(part.into()).and_then(|start| self.read(start, WORD)).is_none()
+            }
+            Cell::Byte(_) => false,
+        })
+    }
+
     /// The objects whose addresses it holds.
     pub fn bases(&self) -> impl Iterator<Item = Base> {
         self.cells.values().filter_map(|cell| match *cell {

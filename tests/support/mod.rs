@@ -67,8 +67,8 @@ impl Folder {
 pub fn needs(what: &str, holds: bool) -> bool {
     if !holds {
         let test = std::thread::current();
-        writeln!(io::stderr(), "skipped {}: it needs {what}", test.name().unwrap_or("a test"))
-            .unwrap();
+        let line = format!("skipped {}: it needs {what}\n", test.name().unwrap_or("a test"));
+        io::stderr().write_all(line.as_bytes()).unwrap();
     }
     holds
 }
