@@ -19,7 +19,7 @@ use self::definition::{BUILT_IN, Kind};
 pub use self::definition::{Body, Macro};
 pub use self::expand::{MAX_GROWTH, Step};
 pub use self::include::MAX_INCLUDE_DEPTH;
-pub use self::print::print;
+pub use self::print::{Printer, print};
 use crate::lex::Lexer;
 use crate::token::Token;
 
@@ -123,6 +123,20 @@ impl Preprocessor {
         sources: &mut Sources,
         diagnostics: &mut Diagnostics,
     ) -> Vec<Token> {
+        let mut tokens = Vec::new();
+        let is_whole = self.stream(text, span, sources, diagnostics, &mut |it| tokens.push(it));
+        if is_whole { tokens } else { Vec::new() }
+    }
+
+    /// [`run_text`](Self::run_text), giving each token to `sink`. False if an error ended it early.
+    pub fn stream(
+        &mut self,
+        text: &str,
+        span: Span,
+        sources: &mut Sources,
+        diagnostics: &mut Diagnostics,
+        sink: &mut dyn FnMut(Token),
+    ) -> bool {
         let mut run = Run {
             state: self,
             sources,
@@ -132,10 +146,8 @@ impl Preprocessor {
             expansion: expand::Progress::default(),
             files_opened: 0,
         };
-        run.all_tokens().unwrap_or_else(|fatal| {
-            run.diagnostics.push(fatal);
-            Vec::new()
-        })
+        let outcome = run.all_tokens(sink);
+        run.diagnostics.report(outcome).is_some()
     }
 
     /// The macro called `name`.
@@ -228,11 +240,10 @@ impl Run<'_> {
         &mut self.files[innermost]
     }
 
-    fn all_tokens(&mut self) -> Fatal<Vec<Token>> {
-        let mut tokens = Vec::new();
+    fn all_tokens(&mut self, sink: &mut dyn FnMut(Token)) -> Fatal<()> {
         loop {
             while let Some(token) = self.next_expanded()? {
-                tokens.push(token);
+                sink(token);
             }
             let ended = self.file().lexer.finish();
             self.diagnostics.report(ended);
@@ -241,7 +252,7 @@ impl Run<'_> {
                     .push(Diagnostic::error(open.span, "this conditional has no `#endif`"));
             }
             if self.files.len() == 1 {
-                return Ok(tokens);
+                return Ok(());
             }
             self.files.pop();
         }

@@ -7,24 +7,39 @@ use crate::token::{Token, TokenKind};
 
 /// `tokens` as text that reads back as the same tokens, a line for each line of the source.
 pub fn print(tokens: &[Token]) -> String {
-    let mut text = String::new();
-    for (index, token) in tokens.iter().enumerate() {
-        if let Some(previous) = index.checked_sub(1).map(|before| &tokens[before]) {
-            if token.starts_line
-                || token.kind == TokenKind::Directive
-                || previous.kind == TokenKind::Directive
-            {
-                text.push('\n');
-            } else if token.follows_space || would_join(previous, token) {
-                text.push(' ');
+    let mut printer = Printer::default();
+    tokens.iter().for_each(|token| printer.push(token.clone()));
+    printer.finish()
+}
+
+/// [`print`](fn@print), a token at a time.
+#[derive(Debug, Default)]
+pub struct Printer {
+    text: String,
+    previous: Option<Token>,
+}
+
+impl Printer {
+    /// Appends `token`.
+    pub fn push(&mut self, token: Token) {
+        if let Some(previous) = &self.previous {
+            if token.starts_line || [token.kind, previous.kind].contains(&TokenKind::Directive) {
+                self.text.push('\n');
+            } else if token.follows_space || would_join(previous, &token) {
+                self.text.push(' ');
             }
         }
         match token.kind == TokenKind::Identifier && !token.text.is_ascii() {
-            true => token.text.chars().for_each(|letter| push_letter(&mut text, letter)),
-            false => text.push_str(&token.text),
+            true => token.text.chars().for_each(|letter| push_letter(&mut self.text, letter)),
+            false => self.text.push_str(&token.text),
         }
+        self.previous = Some(token);
     }
-    if tokens.is_empty() { text } else { text + "\n" }
+
+    /// The whole text.
+    pub fn finish(self) -> String {
+        if self.previous.is_none() { self.text } else { self.text + "\n" }
+    }
 }
 
 /// Like GCC, spells a letter outside ASCII by its number.

@@ -1,5 +1,7 @@
 //! Patterns against each other: one that hides another, and RTL that nothing takes up.
 
+use std::cmp::Reverse;
+
 use machdesc_rt::tables::{Form, Shape, ShapeId, Template};
 use machdesc_rt::{Code, CodeClass};
 use machdesc_source::Diagnostic;
@@ -92,7 +94,9 @@ impl Checker<'_> {
             ) {
                 continue;
             }
-            let takers = insns.overlapping(shape);
+            let mut takers = insns.overlapping(shape);
+            // The one that spells out the most is the likeliest to be meant.
+            takers.sort_by_key(|&id| Reverse(Shapes(model).size(model[id].shapes[0])));
             let warning = if takers.is_empty() {
                 let message = format!("`{}` emits this, and no insn can match it", pattern.label);
                 Some(Lint::UnmatchedExpansion.at(node.span, message))

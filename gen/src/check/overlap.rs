@@ -220,6 +220,11 @@ impl<'a> Shapes<'a> {
             )
     }
 
+    /// How many nodes it has.
+    pub fn size(self, id: ShapeId) -> usize {
+        1 + self.get(id).children().map(|it| self.size(it)).sum::<usize>()
+    }
+
     pub fn has_duplicates(self, id: ShapeId) -> bool {
         let shape = self.get(id);
         matches!(shape, Shape::Duplicate { .. })

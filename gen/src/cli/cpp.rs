@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use machdesc_c::preprocess::{Options, Preprocessor, Step, print};
-use machdesc_source::Sources;
+use machdesc_c::preprocess::{Options, Preprocessor, Printer, Step};
+use machdesc_source::{Sources, Span};
 
 use crate::{CFlags, Session};
 
@@ -23,11 +23,16 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
     let Session { sources, diagnostics } = session;
     let options = Options { keeps_pragmas: true, traces: args.trace, ..args.flags.options() };
     let mut preprocessor = Preprocessor::new(options, sources, diagnostics);
-    let tokens = preprocessor.run_path(&args.file, sources, diagnostics);
-    Some(match args.trace {
+    let file = diagnostics.report(sources.open(&args.file, Span::NONE))?;
+    let mut printer = Printer::default();
+    preprocessor.stream(&file.text, file.span, sources, diagnostics, &mut |it| printer.push(it));
+    let output = match args.trace {
         true => preprocessor.steps().iter().map(|step| describe(step, sources)).collect(),
-        false => print(&tokens),
-    })
+        false => printer.finish(),
+    };
+    // The program is about to end, and a target's headers have many macros to free.
+    std::mem::forget(preprocessor);
+    Some(output)
 }
 
 fn describe(step: &Step, sources: &Sources) -> String {

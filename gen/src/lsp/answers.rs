@@ -117,8 +117,8 @@ impl<'a> Cursor<'a> {
         let (sources, modes) =
             (&self.analysis.session.sources, &self.description.model.modes.table);
         let in_copy = |copy: &Definition| {
-            let node =
-                Node::descendants(&copy.node).filter(|it| it.span.contains(self.span())).last()?;
+            let around = Node::descendants(&copy.node).filter(|it| it.span.contains(self.span()));
+            let node = around.min_by_key(|it| it.span.end - it.span.start)?;
             let text = node.fields.iter().find_map(|field| match field {
                 Field::Text(text) if text.span.contains(self.span()) => Some(text),
                 _ => None,
