@@ -139,6 +139,13 @@ impl Machine {
         self
     }
 
+    /// Emits the insn matcher and the predicates as code too. Recognition is then several times
+    /// faster, and rustc has a function to compile for each pattern.
+    pub fn compile_matcher(mut self) -> Machine {
+        self.options.compiles_matcher = true;
+        self
+    }
+
     /// Generates `section` and nothing else.
     pub fn section(mut self, section: Section) -> Machine {
         self.section = Some(section);

@@ -65,9 +65,9 @@ pub fn optab(cx: &(impl Evaluator + ?Sized), operation: &str, modes: &[ModeId]) 
 pub fn split(cx: &(impl Target + ?Sized), insn: Rtx) -> Option<Vec<Rtx>> {
     let (tables, pattern) = (cx.tables(), cx.rtl().pattern(insn));
     let mut operands = [Rtx::NIL; MAX_OPERANDS];
-    let rules = tables.split_matcher.rules_for(cx.rtl(), pattern);
-    let rule =
-        rules.iter().find(|rule| try_rule(cx, rule, pattern, insn, &mut operands).is_sure())?;
+    let program = &tables.split_matcher.program;
+    let mut rules = program.rules_for(&cx.rtl().words(), pattern);
+    let rule = rules.find(|it| try_rule(cx, it, pattern, insn, &mut operands).is_sure())?.rule;
     let split = &tables.splits[rule.pattern as usize];
     expand(cx, split.preparation, &split.to, &mut operands, insn)
 }
@@ -82,9 +82,10 @@ pub fn peephole(
     mut find_scratch: impl FnMut(&ScratchRequest, &Operands) -> Option<Rtx>,
 ) -> Option<(usize, Vec<Rtx>)> {
     let tables = cx.tables();
-    let rules = tables.peephole_matcher.rules_for(cx.rtl(), cx.rtl().pattern(*insns.first()?));
-    rules.iter().find_map(|rule| {
-        let peephole = &tables.peepholes[rule.pattern as usize];
+    let first = cx.rtl().pattern(*insns.first()?);
+    let mut rules = tables.peephole_matcher.program.rules_for(&cx.rtl().words(), first);
+    rules.find_map(|it| {
+        let peephole = &tables.peepholes[it.rule.pattern as usize];
         let window = insns.get(..peephole.from.len())?;
         let mut operands = match_window(cx, peephole, window)?;
         for request in &peephole.scratches {

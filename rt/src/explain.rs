@@ -11,7 +11,7 @@ use core::fmt;
 
 use crate::operand::satisfies_predicate;
 use crate::recog::holds;
-use crate::tables::{Decision, Form, Shape, ShapeField, ShapeId};
+use crate::tables::{Form, Shape, ShapeField, ShapeId};
 use crate::{
     Code, Evaluator, FragmentId, InsnId, MAX_OPERANDS, ModeId, Operands, Rtx, Truth, notation,
 };
@@ -54,10 +54,7 @@ pub struct Comparison {
 
 /// Accounts for `pattern` against every `define_insn`. `insn` is only for conditions, and may be nil.
 pub fn recognition(cx: &(impl Evaluator + ?Sized), pattern: Rtx, insn: Rtx) -> Account {
-    let rules = cx.tables().insn_matcher.decisions.iter().flat_map(|decision| match decision {
-        Decision::Leaf { rules } => &rules[..],
-        Decision::Switch { .. } => &[],
-    });
+    let rules = cx.tables().insn_matcher.rules.iter();
     let mut insns: Vec<_> = rules.map(|rule| InsnId(rule.pattern)).collect();
     insns.sort();
     insns.dedup();

@@ -83,6 +83,13 @@ pub trait Evaluator {
     fn is_register_named(&self, _number: u32, _name: &str) -> Truth {
         Truth::Unknown
     }
+
+    /// Fills in `found`, which is blank, with the first match. A machine whose matcher is code has
+    /// its own.
+    #[inline]
+    fn first_match(&self, pattern: Rtx, insn: Rtx, found: &mut crate::Match) -> bool {
+        crate::recog::first_in_tables(self, pattern, insn, found)
+    }
 }
 
 /// All that a compiler needs: an [`Evaluator`] that can also emit and print.

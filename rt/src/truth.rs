@@ -13,25 +13,25 @@ crate::record! {
 
 impl Truth {
     /// Whether this is [`Truth::Yes`].
-    #[inline]
+    #[inline(always)]
     pub fn is_sure(self) -> bool {
         self == Truth::Yes
     }
 
     /// Whether this is not [`Truth::No`].
-    #[inline]
+    #[inline(always)]
     pub fn is_possible(self) -> bool {
         self != Truth::No
     }
 
     /// `self && other()`.
-    #[inline]
+    #[inline(always)]
     pub fn and(self, other: impl FnOnce() -> Truth) -> Truth {
         if self == Truth::No { self } else { self.min(other()) }
     }
 
     /// `self || other()`.
-    #[inline]
+    #[inline(always)]
     pub fn or(self, other: impl FnOnce() -> Truth) -> Truth {
         if self == Truth::Yes { self } else { self.max(other()) }
     }

@@ -21,6 +21,9 @@ pub(super) struct Args {
     /// The one type that implements Hooks
     #[arg(long, value_name = "TYPE")]
     hooks_type: Option<String>,
+    /// Emit the insn matcher as code, which runs faster and compiles more slowly
+    #[arg(long)]
+    compile_matcher: bool,
     /// Write nothing, and fail if DIR/machine.rs is not what would be written
     #[arg(long)]
     check: bool,
@@ -32,6 +35,7 @@ pub(super) struct Args {
 pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
     let mut machine = Machine::of(args.inputs.clone());
     machine.options.hooks_type = args.hooks_type.clone();
+    machine.options.compiles_matcher = args.compile_matcher;
     if !args.only.is_empty() {
         machine = machine.only(args.only.iter().copied());
     }

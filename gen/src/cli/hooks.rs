@@ -26,7 +26,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
     description.fragments.translate_blocks(&description.model, session);
     let parts = if args.only.is_empty() { Part::ALL.to_vec() } else { args.only.clone() };
     let subject =
-        Subject::new(&description, &Options { parts, hooks_type: None }, &session.sources);
+        Subject::new(&description, &Options { parts, ..Options::default() }, &session.sources);
     Some(args.skeleton.as_ref().map_or_else(|| report(&subject), |ty| skeleton(&subject, ty)))
 }
 

@@ -24,6 +24,8 @@ pub(crate) const RUNTIME_HOOKS: &[&str] = &[
 
 /// The Rust names for one description.
 pub(crate) struct Api {
+    /// Whether the matcher and the predicates are emitted as code.
+    pub compiles_matcher: bool,
     /// By `ModeId`.
     pub modes: Vec<String>,
     /// By `PredicateId`.
@@ -82,6 +84,7 @@ impl Api {
             (*id, methods.numbered(&format!("{role}{owner}")))
         });
         Api {
+            compiles_matcher: false,
             modes: super::modes::names(&model.modes.table),
             predicates: distinct(model.predicates.keys().map(|it| it.as_str())),
             constraints: distinct(model.constraints.keys().map(|it| match it.as_str() {

@@ -8,6 +8,7 @@ mod constants;
 pub(crate) mod dump;
 pub(crate) mod fragments;
 pub(crate) mod hooks;
+mod matcher;
 pub(crate) mod modes;
 pub(crate) mod names;
 pub(crate) mod pipeline;
@@ -33,11 +34,12 @@ pub(crate) struct Options {
     pub parts: Vec<Part>,
     /// The one type that implements `Hooks`, if the user names it.
     pub hooks_type: Option<String>,
+    pub compiles_matcher: bool,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { parts: Part::ALL.to_vec(), hooks_type: None }
+        Options { parts: Part::ALL.to_vec(), hooks_type: None, compiles_matcher: false }
     }
 }
 
@@ -55,7 +57,9 @@ pub(crate) struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(description: &'a Description, options: &Options, sources: &'a Sources) -> Self {
         let (needs, tables) = Needs::with_tables(description, &options.parts);
-        let api = Api::new(description, &needs);
+
+        let compiles_matcher = options.compiles_matcher && needs.parts.contains(&Part::Recognition);
+        let api = Api { compiles_matcher, ..Api::new(description, &needs) };
         Subject {
             description,
             tables,

@@ -34,6 +34,7 @@ pub(super) fn emit(subject: &Subject, file: &mut RustFile) {
         (test("is_in_class", "class, number, mode"), test("is_register_named", "number, name"));
     let (print_operand, print_address) =
         (print("print_operand", "out, x, letter"), print("print_address", "out, address"));
+    let first_match = if subject.api.compiles_matcher { COMPILED_MATCH } else { "" };
     let model = &subject.description.model;
     let adjustments = model
         .modes
@@ -110,9 +111,10 @@ impl{generics} {machine} {{
             let value = fragments::adjustment(&machine, fragment, &rt::Frame::EMPTY);
             machine.context.rtl.modes_mut().adjust(mode, property, value);
         }}
-        for &(fragments, test) in fragments::SETTLED {{
+        for &(fragments, test, if_true) in fragments::SETTLED {{
             for &fragment in fragments {{
-                machine.settled[fragment as usize] = test(&machine.options, &machine.context.rtl, fragment).into();
+                let holds = test(&machine.options, &machine.context.rtl, fragment);
+                machine.settled[fragment as usize] = if holds {{ if_true }} else {{ rt::Truth::No }};
             }}
         }}
         machine.tables.settle(|fragment| machine.settled[fragment.index()]);
@@ -190,7 +192,7 @@ impl{generics} rt::Evaluator for {machine} {{
     fn is_in_class(&self, class: rt::RegisterClass, number: u32, mode: rt::ModeId) -> rt::Truth {{ {class} }}
 
     fn is_register_named(&self, number: u32, name: &str) -> rt::Truth {{ {named} }}
-}}
+{first_match}}}
 
 impl{generics} rt::Target for {machine} {{
     #[inline]
@@ -211,6 +213,13 @@ impl{generics} rt::Target for {machine} {{
 "#
     ));
 }
+
+const COMPILED_MATCH: &str = "
+    #[inline]
+    fn first_match(&self, pattern: rt::Rtx, insn: rt::Rtx, found: &mut rt::Match) -> bool {
+        fragments::matcher::recognize(self, pattern, insn, found)
+    }
+";
 
 /// The short ways into the runtime that each part has.
 const PART_METHODS: &[(Part, &str)] = &[

@@ -6,7 +6,7 @@
 use machdesc_c::ast::BinaryOp;
 use machdesc_rt::operand::{satisfies_constraint, satisfies_predicate};
 use machdesc_rt::tables::Tables;
-use machdesc_rt::{Evaluator, FragmentId, Frame, ModeId, RegisterClass, Rtl, Rtx, Truth};
+use machdesc_rt::{Code, Evaluator, FragmentId, Frame, ModeId, RegisterClass, Rtl, Rtx, Truth};
 use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
@@ -20,6 +20,10 @@ const MAX_STEPS: usize = 100_000;
 const MAX_CALL_DEPTH: usize = 32;
 /// The most such calls that one question may lead to.
 const MAX_CALLS: usize = 10_000;
+
+/// The words that read nothing of an expression but its code.
+const CODE_WORDS: &[&str] =
+    &["GET_CODE", "REG_P", "MEM_P", "SUBREG_P", "CONST_INT_P", "CONSTANT_P"];
 
 /// Runs a description's tables as a generated machine would, as far as that can be known.
 pub(crate) struct Interpreter<'a> {
@@ -44,7 +48,24 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    fn run(&self, fragment: FragmentId, frame: &Frame<'_>) -> Option<Value> {
+    /// The value of a predicate's fragment for any `op` with `code`.
+    pub fn test_by_code(&self, fragment: FragmentId, code: Code) -> Truth {
+        // A code in the place of an expression stands for all that have it.
+        truth(&self.run_with(fragment, &Frame::EMPTY, |input| {
+            (input == Input::Op).then_some(Value::Code(code))
+        }))
+    }
+
+    fn run(&self, fragment: FragmentId, frame: &Frame<'_>) -> Known {
+        self.run_with(fragment, frame, |it| input(it, frame))
+    }
+
+    fn run_with(
+        &self,
+        fragment: FragmentId,
+        frame: &Frame<'_>,
+        input: impl Fn(Input) -> Known,
+    ) -> Known {
         let depth = self.depth.get();
         self.calls.set(if depth == 0 { 0 } else { self.calls.get() + 1 });
         let body = self
@@ -54,7 +75,7 @@ impl<'a> Interpreter<'a> {
         self.depth.set(depth + 1);
         let mut run =
             Run { cx: self, body, frame, results: Vec::new(), jumps: Vec::new(), steps: 0 };
-        let locals = body.locals.iter().map(|local| input(local.input?, frame)).collect();
+        let locals = body.locals.iter().map(|local| input(local.input?)).collect();
         let is_followed = run.block(&body.statements, Some(locals)).is_ok();
         self.depth.set(depth);
         run.results.into_iter().reduce(agreed).flatten().filter(|_| is_followed)
@@ -331,8 +352,18 @@ impl Run<'_> {
 
     fn apply(&self, kind: &Kind, parts: Vec<Value>) -> Known {
         match (kind, &parts[..]) {
+            // Predicates are being made.
+            (
+                Kind::Call(Callee::Predicate(_) | Callee::Constraint(_) | Callee::Attribute(_), _),
+                _,
+            ) if self.cx.tables.predicates.is_empty() => None,
             (Kind::Global(id, _), _) => self.cx.options.get(&(*id, parts)).cloned(),
             (Kind::List(_), _) => Some(Value::List(parts)),
+            (Kind::Call(Callee::Word(word), _), &[Value::Code(code)])
+                if CODE_WORDS.contains(&word.name) =>
+            {
+                word.apply(&self.cx.rtl, &[Value::Rtx(self.cx.rtl.make(code, ModeId::VOID, &[]))])
+            }
             (Kind::Call(Callee::Word(word), _), _) => word.apply(&self.cx.rtl, &parts),
             (Kind::Call(Callee::Predicate(id), _), &[Value::Rtx(op), Value::Mode(mode)]) => {
                 known(satisfies_predicate(self.cx, *id, op, mode))

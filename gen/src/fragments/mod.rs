@@ -21,7 +21,7 @@ use self::c::Lowerer;
 use self::externals::Externals;
 use self::headers::Headers;
 pub(crate) use self::interpret::Interpreter;
-use self::ir::{Body, Builder, Callee, Kind, Statement, Type, Value};
+use self::ir::{Body, Builder, Callee, Expr, GlobalId, Kind, Type, Value};
 use self::port::PortNames;
 use self::vocabulary::Reads;
 use crate::Session;
@@ -210,16 +210,12 @@ impl Fragments {
         self.translations[test.index()].verdict.unwrap_or(Truth::Unknown)
     }
 
-    /// Whether a test reads options alone, and so has one value for a target.
-    pub fn depends_on_options_only(&self, test: FragmentId) -> bool {
-        let Some([Statement::Return(result)]) = self.body(test).map(|body| &body.statements[..])
-        else {
-            return false;
-        };
+    /// Whether `expr` reads options alone, and so has one value for a target.
+    pub fn reads_options_only(expr: &Expr, is_option: impl Fn(GlobalId) -> bool) -> bool {
         let mut is_fixed = true;
-        result.each_expr(&mut |it| {
+        expr.each_expr(&mut |it| {
             is_fixed &= match &it.kind {
-                Kind::Global(id, _) => self.externals[*id].is_option,
+                Kind::Global(id, _) => is_option(*id),
                 Kind::Call(Callee::Word(word), _) => {
                     !matches!(word.reads, Reads::State | Reads::Changes | Reads::Makes)
                 }

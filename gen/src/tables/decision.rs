@@ -6,7 +6,7 @@
 //!
 //! - every rule that an expression can match is in the leaf that it reaches, in its original order;
 //! - a subtree is right for its rules wherever it hangs, and equal lists of rules share one;
-//! - every branch has fewer rules than its parent, so the building ends.
+//! - no way down looks at a property twice, so the building ends.
 //!
 //! The runtime tries a leaf's rules in full. The tree may therefore stop splitting anywhere, and
 //! does so at a budget, which keeps its size linear in the number of rules.
@@ -18,12 +18,12 @@ use machdesc_rt::tables::{
     StandardTest, Step, Test,
 };
 use machdesc_rt::{Code, CodeSet, ModeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::Pool;
 
 /// How deep within a pattern facts are sought, and how deep the tree gets.
-const MAX_PATH: usize = 10;
+const MAX_PATH: usize = 7;
 const MAX_DEPTH: usize = 24;
 /// How many times, on average, a rule may be sent down a branch.
 const BUDGET_PER_RULE: usize = 64;
@@ -37,17 +37,17 @@ pub(super) fn build(rules: &[Rule], shapes: &Pool<Shape>, predicates: &[Predicat
     let mut finder = FactFinder::new(shapes, predicates);
     let facts: Vec<Vec<Fact>> = rules.iter().map(|rule| finder.facts_of(rule.shape)).collect();
     let mut builder = TreeBuilder {
-        rules,
         facts: &facts,
         finder: &finder,
         budget: BUDGET_PER_RULE * rules.len(),
         built: FxHashMap::default(),
+        asked: Vec::new(),
         decisions: Vec::new(),
     };
     if !rules.is_empty() {
-        builder.decide((0..rules.len() as u32).collect(), 0);
+        builder.decide((0..rules.len() as u32).collect());
     }
-    Matcher { decisions: builder.decisions }
+    Matcher { decisions: builder.decisions, rules: rules.to_vec(), program: Default::default() }
 }
 
 /// A rule can only match where the property `key` has one of `values`. Both index the finder's pools.
@@ -99,7 +99,7 @@ impl<'a> FactFinder<'a> {
                 if *mode != ModeId::VOID {
                     self.note(path, Property::Mode, &[mode.0.into()]);
                 }
-                for (field, index) in fields.iter().zip(0..=u8::MAX) {
+                for (field, index) in fields.iter().zip(0..u8::MAX) {
                     match field {
                         ShapeField::Exp { shape } => {
                             self.descend(*shape, path, Step::Field { index }, depth)
@@ -133,7 +133,7 @@ impl<'a> FactFinder<'a> {
     }
 
     fn descend_all(&mut self, shapes: &[ShapeId], form: Form, path: usize, depth: usize) {
-        for (&shape, index) in shapes.iter().zip(0..=u8::MAX) {
+        for (&shape, index) in shapes.iter().zip(0..u8::MAX) {
             let step = if form == Form::Parallel {
                 Step::Element { index }
             } else {
@@ -144,9 +144,10 @@ impl<'a> FactFinder<'a> {
     }
 
     fn descend(&mut self, shape: ShapeId, path: usize, step: Step, depth: usize) {
-        if depth < MAX_PATH {
+        let depth = depth + if matches!(step, Step::Element { .. }) { 2 } else { 1 };
+        if depth <= MAX_PATH {
             let path = self.paths.insert_full((path, step)).0 + 1;
-            self.visit(shape, path, depth + 1);
+            self.visit(shape, path, depth);
         }
     }
 
@@ -202,33 +203,38 @@ impl Partition {
             .chain([self.otherwise.len()])
     }
 
-    /// The size of the branch that a rule lands in, on average.
-    fn expected_size(&self) -> f64 {
-        let squares: usize = self.branch_sizes().map(|size| size * size).sum();
-        squares as f64 / self.branch_sizes().sum::<usize>() as f64
+    /// A guess at the work left in all branches. It grows faster than their size, so that it is
+    /// least where the rules part evenly and few go down more than one branch.
+    fn cost(&self) -> u64 {
+        let distinct: FxHashSet<&Rows> = self.cases.values().collect();
+        let sizes = distinct.into_iter().map(|rows| rows.len() + self.otherwise.len());
+        sizes.chain([self.otherwise.len()]).map(weight).sum()
     }
 }
 
+fn weight(rules: usize) -> u64 {
+    (rules as u64).pow(3).saturating_mul(256).isqrt()
+}
+
 struct TreeBuilder<'a> {
-    rules: &'a [Rule],
     facts: &'a [Vec<Fact>],
     finder: &'a FactFinder<'a>,
     budget: usize,
     built: FxHashMap<Rows, DecisionId>,
+    /// The properties that the switches above have looked at.
+    asked: Vec<u32>,
     decisions: Vec<Decision>,
 }
 
 impl TreeBuilder<'_> {
-    fn decide(&mut self, rows: Rows, depth: usize) -> DecisionId {
+    fn decide(&mut self, rows: Rows) -> DecisionId {
         if let Some(&known) = self.built.get(&rows) {
             return known;
         }
-        let may_split = rows.len() > 1 && depth < MAX_DEPTH && self.budget > 0;
+        let may_split = rows.len() > 1 && self.asked.len() < MAX_DEPTH && self.budget > 0;
         let decision = match may_split.then(|| self.best_partition(&rows)).flatten() {
-            Some(partition) => self.switch(partition, depth),
-            None => {
-                Decision::Leaf { rules: rows.iter().map(|&row| self.rules[row as usize]).collect() }
-            }
+            Some(partition) => self.switch(partition),
+            None => Decision::Leaf { rules: rows.clone() },
         };
         let id = DecisionId::new(self.decisions.len());
         self.decisions.push(decision);
@@ -236,26 +242,28 @@ impl TreeBuilder<'_> {
         id
     }
 
-    fn switch(&mut self, partition: Partition, depth: usize) -> Decision {
+    fn switch(&mut self, partition: Partition) -> Decision {
         let mut cases = Vec::new();
+        self.asked.push(partition.key);
         for (value, mut rows) in partition.cases {
             rows.extend(&partition.otherwise);
             rows.sort();
             self.budget = self.budget.saturating_sub(rows.len());
-            cases.push((value, self.decide(rows, depth + 1)));
+            cases.push((value, self.decide(rows)));
         }
         let (path, property) = self.finder.keys[partition.key as usize];
-        let otherwise = self.decide(partition.otherwise, depth + 1);
+        let otherwise = self.decide(partition.otherwise);
+        self.asked.pop();
         Decision::Switch { path: self.finder.steps(path), property, cases, otherwise }
     }
 
     fn best_partition(&self, rows: &[u32]) -> Option<Partition> {
         let partitions = self.telling_keys(rows).into_iter().map(|key| self.partition(rows, key));
         partitions
-            .filter(|partition| partition.branch_sizes().all(|size| size < rows.len()))
             .filter(|partition| partition.branch_sizes().sum::<usize>() <= self.budget)
             .take(CANDIDATES)
-            .min_by(|a, b| a.expected_size().total_cmp(&b.expected_size()))
+            .min_by_key(Partition::cost)
+            .filter(|best| best.cost() < 2 * weight(rows.len()))
     }
 
     /// The properties on which `rows` disagree, those that most of them have a fact about first.
@@ -266,7 +274,11 @@ impl TreeBuilder<'_> {
             *count += 1;
             *differs |= *first != fact.values;
         }
-        let telling = seen.into_iter().filter(|&(_, (_, _, differs))| differs);
+        let is_telling = |key, count, differs| {
+            (differs || (2..rows.len()).contains(&count)) && !self.asked.contains(&key)
+        };
+        let telling =
+            seen.into_iter().filter(|&(key, (count, _, differs))| is_telling(key, count, differs));
         let mut keys: Vec<_> =
             telling.map(|(key, (count, ..))| (std::cmp::Reverse(count), key)).collect();
         keys.sort_unstable();

@@ -5,6 +5,7 @@ pub(crate) mod automata;
 mod decision;
 mod needs;
 mod patterns;
+mod predicates;
 mod reach;
 
 use std::collections::BTreeSet;
@@ -28,12 +29,13 @@ pub(crate) fn build(description: &Description, parts: &[Part]) -> Tables {
             .or(unspec_names.clone())
             .unwrap_or_default(),
         unspec_names: unspec_names.unwrap_or_default(),
-        predicates: model.predicates.values().map(|it| it.predicate.clone()).collect(),
+        predicates: predicates::build(description),
         constraints: model.constraints.values().map(|it| it.constraint.clone()).collect(),
         choices: model.choices.iter().cloned().collect(),
         ..Tables::default()
     };
     patterns::fill(&mut tables, description, parts);
+    tables.settle(|_| machdesc_rt::Truth::Unknown);
     tables.condition_texts = condition_texts(&tables, description);
     let has = |part| parts.contains(&part);
     if has(Part::Expansion) {

@@ -127,8 +127,6 @@ impl PatternTables<'_> {
             pattern: index,
             shape,
             condition,
-            condition_first: condition
-                .is_some_and(|test| self.description.fragments.depends_on_options_only(test)),
             has_duplicates: self.has_duplicates(shape),
             missing_clobbers: 0,
         }

@@ -4,9 +4,11 @@ mod alternative;
 mod standard;
 
 pub use alternative::{choose_alternative, fits_alternative};
+#[doc(hidden)]
+pub use standard::passes as passes_standard;
 
-use crate::tables::{ConstraintKind, Step, Test};
-use crate::{ConstraintId, Evaluator, Frame, ModeId, PredicateId, RegisterClass, Rtx, Truth};
+use crate::tables::{ConstraintKind, Predicate, Step, Test};
+use crate::{Code, ConstraintId, Evaluator, Frame, ModeId, PredicateId, RegisterClass, Rtx, Truth};
 
 /// Whether `predicate` accepts `op` as a value of `mode`.
 #[inline]
@@ -16,9 +18,20 @@ pub fn satisfies_predicate(
     op: Rtx,
     mode: ModeId,
 ) -> Truth {
-    let predicate = &cx.tables()[predicate];
-    Truth::from(predicate.codes.contains(cx.rtl().code(op)))
-        .and(|| passes(cx, &predicate.test, op, mode))
+    let (predicate, code) = (&cx.tables()[predicate], cx.rtl().code(op));
+    let special = Predicate::COMMON_CODES
+        .iter()
+        .position(|&it| it == code)
+        .and_then(|it| predicate.by_code.get(it));
+    match special {
+        Some(_) if code == Code::Reg && predicate.takes_any_register() => {
+            Truth::from(mode == ModeId::VOID || cx.rtl().mode(op) == mode)
+                .and(|| cx.is_operand_register(op))
+        }
+        Some(test) => passes(cx, test, op, mode),
+        None => Truth::from(code != Code::Unknown && predicate.codes.contains(code))
+            .and(|| passes(cx, &predicate.test, op, mode)),
+    }
 }
 
 /// Whether `op` meets `constraint` as it stands. Only a hard register meets a register constraint.
@@ -63,9 +76,8 @@ pub fn register_class(
 }
 
 /// Whether `op` passes `test`.
-#[inline]
+#[inline(always)]
 pub(crate) fn passes(cx: &(impl Evaluator + ?Sized), test: &Test, op: Rtx, mode: ModeId) -> Truth {
-    // Most operands are plain registers, so this much is inlined into the matcher.
     match test {
         Test::Standard { test } => standard::passes(cx, *test, op, mode),
         Test::Fragment { fragment } => cx.test(*fragment, &Frame { op, mode, ..Frame::EMPTY }),

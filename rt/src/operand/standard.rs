@@ -6,23 +6,24 @@
 use crate::tables::StandardTest;
 use crate::{Code, CodeClass, Evaluator, ModeId, Rtl, Rtx, Truth};
 
-#[inline]
-pub(super) fn passes(
-    cx: &(impl Evaluator + ?Sized),
-    test: StandardTest,
-    op: Rtx,
-    mode: ModeId,
-) -> Truth {
+/// Whether `op` passes `test` as a value of `mode`.
+#[inline(always)]
+pub fn passes(cx: &(impl Evaluator + ?Sized), test: StandardTest, op: Rtx, mode: ModeId) -> Truth {
     match test {
         StandardTest::Register | StandardTest::General | StandardTest::NotMemory
             if cx.rtl().is(op, Code::Reg) =>
         {
             Truth::from(has_mode(cx.rtl(), op, mode)).and(|| cx.is_operand_register(op))
         }
+        StandardTest::General | StandardTest::Memory if cx.rtl().is(op, Code::Mem) => {
+            Truth::from(has_mode(cx.rtl(), op, mode))
+                .and(|| cx.is_legitimate_address(cx.rtl().mode(op), cx.rtl().exp(op, 0)))
+        }
         _ => passes_any(cx, test, op, mode),
     }
 }
 
+#[inline(never)]
 fn passes_any(cx: &(impl Evaluator + ?Sized), test: StandardTest, op: Rtx, mode: ModeId) -> Truth {
     let rtl = cx.rtl();
     let (code, own_mode) = (rtl.code(op), rtl.mode(op));

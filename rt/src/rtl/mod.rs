@@ -25,12 +25,14 @@
 mod build;
 mod inspect;
 mod walk;
+mod words;
 
 use alloc::rc::Rc;
 use alloc::vec::Vec;
 use core::cell::RefCell;
 
 pub use inspect::insn_field;
+pub(crate) use words::{Expected, Words};
 
 use crate::{Code, ModeId, Modes};
 
@@ -108,12 +110,12 @@ impl Header {
     /// Fields past this many are integers.
     const TYPED_FIELDS: usize = 12;
 
-    #[inline]
+    #[inline(always)]
     fn count(self) -> usize {
         (self.0 >> Self::COUNT) as u8 as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn holds(self, field: usize, kind: Kind) -> bool {
         let bits =
             if field < Self::TYPED_FIELDS { self.0 >> (Self::KINDS + 2 * field as u32) } else { 0 };
@@ -189,7 +191,7 @@ impl Rtl {
         u32::try_from(at).expect("an arena holds at most 32 GiB of RTL")
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&self, at: usize) -> u64 {
         self.words.borrow().get(at).copied().unwrap_or(0)
     }
@@ -200,24 +202,24 @@ impl Rtl {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn header(&self, x: Rtx) -> Header {
         Header(self.word(x.0 as usize))
     }
 
-    #[inline]
+    #[inline(always)]
     fn field_word(&self, x: Rtx, field: usize, kind: Kind) -> Option<u64> {
         self.header(x).holds(field, kind).then(|| self.word(x.0 as usize + 1 + field))
     }
 
     /// The code of `x`.
-    #[inline]
+    #[inline(always)]
     pub fn code(&self, x: Rtx) -> Code {
         Code::from_byte(self.header(x).0 as u8)
     }
 
     /// The mode of `x`.
-    #[inline]
+    #[inline(always)]
     pub fn mode(&self, x: Rtx) -> ModeId {
         ModeId((self.header(x).0 >> Header::MODE) as u16)
     }
@@ -229,13 +231,13 @@ impl Rtl {
     }
 
     /// The sub-expression in a field, or nil.
-    #[inline]
+    #[inline(always)]
     pub fn exp(&self, x: Rtx, field: usize) -> Rtx {
         Rtx(self.field_word(x, field, Kind::Exp).unwrap_or(0) as u32)
     }
 
     /// The number in a field, or 0.
-    #[inline]
+    #[inline(always)]
     pub fn int_field(&self, x: Rtx, field: usize) -> i64 {
         self.field_word(x, field, Kind::Int).unwrap_or(0) as i64
     }

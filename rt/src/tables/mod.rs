@@ -15,6 +15,7 @@ pub use tree::*;
 
 use crate::attributes::AttributeTables;
 use crate::pipeline::PipelineTables;
+use crate::recog::Program;
 use crate::{ConstraintId, FragmentId, InsnId, ModeId, Modes, PredicateId, Truth};
 
 crate::record! {
@@ -88,19 +89,11 @@ impl Tables {
             .expect("the generated tables are damaged: generate them again")
     }
 
-    /// Takes the conditions that a target's options decide out of the matchers, and with them the
-    /// rules that can never apply.
+    /// Makes the matchers ready to run, given the conditions that a target's options decide.
     pub fn settle(&mut self, verdict: impl Fn(FragmentId) -> Truth) {
-        for matcher in [&mut self.insn_matcher, &mut self.split_matcher, &mut self.peephole_matcher]
-        {
-            for decision in &mut matcher.decisions {
-                let Decision::Leaf { rules } = decision else { continue };
-                rules.retain(|rule| rule.condition.is_none_or(|it| verdict(it).is_possible()));
-                rules
-                    .iter_mut()
-                    .for_each(|rule| _ = rule.condition.take_if(|it| verdict(*it).is_sure()));
-            }
-        }
+        let matchers = [&self.insn_matcher, &self.split_matcher, &self.peephole_matcher];
+        [self.insn_matcher.program, self.split_matcher.program, self.peephole_matcher.program] =
+            matchers.map(|it| Program::new(it, self, &verdict));
     }
 
     /// The pattern called `name`, unless its condition is always false.

@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::{CodeSet, ConstraintId, FragmentId, ModeId, PredicateId};
+use crate::{Code, CodeSet, ConstraintId, FragmentId, ModeId, PredicateId};
 
 crate::ids! {
     /// A [`Signature`].
@@ -85,6 +85,8 @@ crate::record! {
         pub codes: CodeSet,
         /// The whole test, with the check of the mode where GCC would add one.
         pub test: Test,
+        /// The same, made simpler for each of [`Predicate::COMMON_CODES`].
+        pub by_code: Vec<Test>,
     }
 
     /// A test of an expression `op`, given a `mode`.
@@ -215,6 +217,21 @@ crate::record! {
             /// The test.
             test: Test,
         },
+    }
+}
+
+impl Predicate {
+    /// The codes of most operands.
+    pub const COMMON_CODES: [Code; 3] = [Code::Reg, Code::ConstInt, Code::Mem];
+
+    /// Whether it asks of a register only that it has the mode and can be an operand.
+    #[inline]
+    pub(crate) fn takes_any_register(&self) -> bool {
+        use StandardTest::{General, NotMemory, Register};
+        matches!(
+            self.by_code.first(),
+            Some(Test::Standard { test: Register | General | NotMemory })
+        )
     }
 }
 

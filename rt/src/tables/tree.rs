@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::ShapeId;
+use crate::recog::Program;
 use crate::{FragmentId, Rtl, Rtx};
 
 crate::ids! {
@@ -19,6 +20,10 @@ crate::record! {
     pub struct Matcher {
         /// The nodes, each after its children: the root is last. Empty if there is no rule.
         pub decisions: Vec<Decision>,
+        /// Every rule, in order.
+        pub rules: Vec<Rule>,
+        /// What runs. [`Tables::settle`](super::Tables::settle) makes it.
+        pub program: Program,
     }
 
     /// A node of a [`Matcher`].
@@ -26,7 +31,8 @@ crate::record! {
     pub enum Decision {
         /// Looks at one property of one sub-expression.
         Switch {
-            /// The way from the root to the sub-expression.
+            /// The way from the root to the sub-expression: at most 7 steps, counting an element
+/// as two, and none to an index above 254.
             path: Vec<Step>,
             /// What to look at.
             property: Property,
@@ -37,8 +43,8 @@ crate::record! {
         },
         /// The rules to try.
         Leaf {
-            /// In order.
-            rules: Vec<Rule>,
+            /// Their indices, in order.
+            rules: Vec<u32>,
         },
     }
 
@@ -82,30 +88,11 @@ crate::record! {
         pub shape: ShapeId,
         /// The pattern's condition.
         pub condition: Option<FragmentId>,
-        /// Whether the condition reads no operand, and so is best tested first.
-        pub condition_first: bool,
+
         /// Whether `shape` has a [`Duplicate`](super::Shape::Duplicate) in it.
         pub has_duplicates: bool,
         /// How many clobbers at the end of the pattern the caller would have to add.
         pub missing_clobbers: u8,
-    }
-}
-
-impl Matcher {
-    /// The rules that `x` could match, in order.
-    #[inline]
-    pub fn rules_for(&self, rtl: &Rtl, x: Rtx) -> &[Rule] {
-        let Some(mut decision) = self.decisions.last() else { return &[] };
-        loop {
-            match decision {
-                Decision::Leaf { rules } => return rules,
-                Decision::Switch { path, property, cases, otherwise } => {
-                    let value = property.of(rtl, Step::follow(path, rtl, x));
-                    let case = cases.binary_search_by_key(&value, |&(value, _)| value);
-                    decision = &self.decisions[case.map_or(*otherwise, |at| cases[at].1).index()];
-                }
-            }
-        }
     }
 }
 
@@ -117,17 +104,5 @@ impl Step {
             Step::Field { index } => rtl.exp(x, index.into()),
             Step::Element { index } => rtl.element(rtl.vector(x, 0), index.into()),
         })
-    }
-}
-
-impl Property {
-    #[inline]
-    fn of(self, rtl: &Rtl, x: Rtx) -> i64 {
-        match self {
-            Property::Code => rtl.code(x) as i64,
-            Property::Mode => rtl.mode(x).0.into(),
-            Property::Length => rtl.length(rtl.vector(x, 0)) as i64,
-            Property::Int { field } => rtl.int_field(x, field.into()),
-        }
     }
 }

@@ -1,14 +1,15 @@
-//! `time DUMP...`: the nanoseconds that recognizing one insn takes, measured as `benchmarks/time-recog.cc`
+//! `time [--tables] DUMP...`: the nanoseconds that recognizing one insn takes, measured as `benchmarks/time-recog.cc`
 //! measures GCC, and the allocations meanwhile.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
 
+
+use machdesc_rt::{Evaluator, Match, insn_field, recog};
 use riscv::Riscv;
 
-const ROUNDS: u32 = 50;
+const ROUNDS: i64 = 50;
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 
 struct Counting;
@@ -28,21 +29,42 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// The CPU time of this thread, on 64-bit Linux.
+fn cpu_nanoseconds() -> i64 {
+    unsafe extern "C" {
+        safe fn clock_gettime(clock: i32, time: &mut [i64; 2]) -> i32;
+    }
+    const THREAD_CPU_TIME: i32 = 3;
+    let mut time = [0; 2];
+    clock_gettime(THREAD_CPU_TIME, &mut time);
+    time[0] * 1_000_000_000 + time[1]
+}
+
 fn main() -> Result<(), String> {
     let cx = Riscv::target(&[]);
-    let (mut insns, mut time, mut allocations) = (0, Duration::ZERO, 0);
-    for path in std::env::args().skip(1) {
+    let (mut insns, mut time, mut allocations) = (0, 0, 0);
+    let uses_tables = std::env::args().any(|it| it == "--tables");
+    for path in std::env::args().skip(1).filter(|it| it != "--tables") {
         for mut function in riscv::read_dump(&cx, &path)? {
-            function.retain(|&insn| cx.rtl().is_instruction(insn) && cx.recognize(insn).is_some());
-            let (start, before) = (Instant::now(), ALLOCATIONS.load(Relaxed));
+            // Those that GCC had recognized, which are the ones that it is timed on.
+            function.retain(|&insn| cx.rtl().text(insn, insn_field::LOCATION).is_some_and(|it| it.ends_with('}')));
+            let (start, before) = (cpu_nanoseconds(), ALLOCATIONS.load(Relaxed));
             for _ in 0..ROUNDS {
-                function.iter().for_each(|&insn| _ = black_box(&cx.recognize(black_box(insn))));
+                for &insn in black_box(&function) {
+                    let pattern = cx.rtl().pattern(insn);
+                    let mut found = Match::BLANK;
+                    black_box(match uses_tables {
+                        true => recog::first_in_tables(&cx, pattern, insn, &mut found),
+                        false => cx.first_match(pattern, insn, &mut found),
+                    });
+                    black_box(&found);
+                }
             }
-            time += start.elapsed() / ROUNDS;
+            time += (cpu_nanoseconds() - start) / ROUNDS;
             allocations += ALLOCATIONS.load(Relaxed) - before;
             insns += function.len();
         }
     }
-    println!("{insns} insns, {:.1} ns each, {allocations} allocations", time.as_nanos() as f64 / insns as f64);
+    println!("{insns} insns, {:.1} ns each, {allocations} allocations", time as f64 / insns as f64);
     Ok(())
 }

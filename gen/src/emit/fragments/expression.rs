@@ -331,6 +331,15 @@ impl Printer<'_> {
             Callee::Hook(id) => {
                 self.call(&format!("cx.hooks.{}", names.hook(id)), Some("cx"), arguments)
             }
+            Callee::Predicate(id) if names.compiles_matcher => self.call(
+                &format!(
+                    "fragments::matcher::predicate_{} /* {} */ ",
+                    id.0,
+                    names.predicates[id.index()]
+                ),
+                Some("cx"),
+                arguments,
+            ),
             Callee::Predicate(id) => self.call(
                 "cx.passes",
                 Some(&format!("predicate::{}", names.predicates[id.index()])),

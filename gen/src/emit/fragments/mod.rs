@@ -5,23 +5,27 @@ mod expression;
 mod function;
 
 use indexmap::IndexMap;
+use machdesc_c::ast::BinaryOp;
 use machdesc_rt::{FragmentId, Truth};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use self::expression::{rust_type, zero};
 use self::function::Printer;
 pub(crate) use self::function::parameters;
 use super::writer::one_line;
 use super::{RustFile, Subject};
+use crate::fragments::Fragments;
 use crate::fragments::c::result_type;
-use crate::fragments::ir::Kind;
+use crate::fragments::ir::{Body, Expr, Kind, Statement, Type};
 use crate::model::Role;
 
 /// The way by which the runtime gets to a fragment.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Entry {
-    /// It reads options alone, and runs once.
-    Settled,
+    /// It reads options alone, and runs once. If it is not the whole test, the rest runs if it holds.
+    Settled {
+        is_whole: bool,
+    },
     Test,
     Value,
     Adjustment,
@@ -48,8 +52,9 @@ enum Code {
     Direct(String),
 }
 
-/// The code of a fragment, and for a translated one its text with holes.
-fn code_of(subject: &Subject, id: FragmentId) -> Option<((Entry, Code), String)> {
+/// The code of a fragment, and for a translated one its text with holes. A test can come in two
+/// parts: what it asks of options, and the rest.
+fn code_of(subject: &Subject, id: FragmentId) -> Vec<((Entry, Code), String)> {
     let (fragments, api, fragment) =
         (&subject.description.fragments, &subject.api, &subject.description.model.fragments[id]);
     let entry = match fragment.role {
@@ -59,7 +64,7 @@ fn code_of(subject: &Subject, id: FragmentId) -> Option<((Entry, Code), String)>
         Role::Output => Entry::Template,
         _ => Entry::Test,
     };
-    let whole = |code| Some(((entry, code), String::new()));
+    let whole = |code| vec![((entry, code), String::new())];
     if fragments.verdict(id) != Truth::Unknown {
         return whole(Code::Direct(fragments.verdict(id).is_sure().to_string()));
     }
@@ -74,19 +79,36 @@ fn code_of(subject: &Subject, id: FragmentId) -> Option<((Entry, Code), String)>
             Printer::new(api, bindings).as_written(fragment, subject.sources),
         ));
     }
-    let (body, mut is_settled) =
-        (fragments.body(id)?, entry == Entry::Test && fragments.depends_on_options_only(id));
-    body.each_expr(&mut |it| {
-        is_settled &= !matches!(it.kind, Kind::Global(id, _) if api.option(id).is_none())
-    });
-    let text = Printer::new(api, body).translated(fragment.role);
-    Some((
-        (
-            if is_settled { Entry::Settled } else { entry },
-            Code::Translated(copies::skeleton(&text)),
-        ),
-        text,
-    ))
+    let Some(body) = fragments.body(id) else { return Vec::new() };
+    let translated = |entry, statements: &[Statement]| {
+        let text = Printer::new(
+            api,
+            &Body { locals: body.locals.clone(), statements: statements.to_vec() },
+        )
+        .translated(fragment.role);
+        ((entry, Code::Translated(copies::skeleton(&text))), text)
+    };
+    let Some(test) = body.expression().filter(|_| entry == Entry::Test) else {
+        return vec![translated(entry, &body.statements)];
+    };
+    let (fixed, rest): (Vec<&Expr>, Vec<&Expr>) = conjuncts(test)
+        .into_iter()
+        .partition(|it| Fragments::reads_options_only(it, |id| api.option(id).is_some()));
+    let parts = [(Entry::Settled { is_whole: rest.is_empty() }, fixed), (entry, rest)]
+        .into_iter()
+        .filter_map(|(entry, tests)| {
+            let both =
+                |a, b| Expr::new(Type::Bool, Kind::Binary(BinaryOp::And, Box::new(a), Box::new(b)));
+            Some(translated(entry, &[Statement::Return(tests.into_iter().cloned().reduce(both)?)]))
+        });
+    parts.collect()
+}
+
+fn conjuncts(test: &Expr) -> Vec<&Expr> {
+    match &test.kind {
+        Kind::Binary(BinaryOp::And, a, b) => [conjuncts(a), conjuncts(b)].concat(),
+        _ => vec![test],
+    }
 }
 
 /// Emits `mod fragments`.
@@ -101,7 +123,7 @@ pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
     let (generics, machine) = subject.machine_type();
     let (mut translated, mut as_written, mut settled) =
         (String::new(), String::new(), String::new());
-    let mut arms = vec![String::new(); DISPATCHERS.len()];
+    let (mut arms, mut calls) = (vec![String::new(); DISPATCHERS.len()], FxHashMap::default());
     for ((entry, code), copies) in &functions {
         let ids: Vec<FragmentId> = copies.iter().map(|it| it.0).collect();
         let fragment = &subject.description.model.fragments[ids[0]];
@@ -115,18 +137,23 @@ pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
         let is_hot = matches!(
             fragment.role,
             Role::PredicateTest | Role::ConstraintTest | Role::RegisterClass
-        );
+        ) || (subject.api.compiles_matcher && *entry == Entry::Test);
         let head = format!(
             "{place}    {}pub(in super::super) fn {name}{generics}(cx: &{machine}, fragment: u32, {declared}) -> {result} {{\n        let (rtl, options) = (&cx.context.rtl, &cx.options);\n",
             if is_hot { "" } else { "#[inline(never)]\n    " }
         );
         let call = match code {
-            Code::Translated(_) if *entry == Entry::Settled => {
-                let body = copies::merge(copies);
+            Code::Translated(_) if matches!(entry, Entry::Settled { .. }) => {
+                let (name, body) = (format!("{name}_on_options"), copies::merge(copies));
+                let if_true =
+                    if *entry == (Entry::Settled { is_whole: true }) { "Yes" } else { "Unknown" };
                 translated += &format!(
                     "{place}    pub(super) fn {name}(options: &Options, rtl: &rt::Rtl, fragment: u32) -> bool {{\n{body}    }}\n"
                 );
-                settled += &format!("        (&[{}], translated::{name}),\n", numbers.join(", "));
+                settled += &format!(
+                    "        (&[{}], translated::{name}, rt::Truth::{if_true}),\n",
+                    numbers.join(", ")
+                );
                 continue;
             }
             Code::Translated(_) => {
@@ -139,11 +166,14 @@ pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
             }
             Code::Direct(expression) => expression.clone(),
         };
+        calls.extend(
+            ids.iter().filter(|_| subject.api.compiles_matcher).map(|&id| (id, call.clone())),
+        );
         let dispatcher = DISPATCHERS.iter().position(|it| it.0 == *entry).unwrap_or_default();
         arms[dispatcher] += &format!("            {} => {call},\n", numbers.join(" | "));
     }
     file.verbatim(&format!(
-        "\nmod fragments {{\n    use super::*;\n\n    pub(super) static SETTLED: &[(&[u32], fn(&Options, &rt::Rtl, u32) -> bool)] = &[\n{settled}    ];\n"
+        "\nmod fragments {{\n    use super::*;\n\n    pub(super) static SETTLED: &[(&[u32], fn(&Options, &rt::Rtl, u32) -> bool, rt::Truth)] = &[\n{settled}    ];\n"
     ));
     for ((_, name, role), arms) in DISPATCHERS.iter().zip(arms) {
         let (declared, result) = (parameters(*role).0, rust_type(&result_type(*role)));
@@ -156,6 +186,11 @@ pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
     }}
 "
         ));
+    }
+    if subject.api.compiles_matcher {
+        file.verbatim("\npub(super) mod matcher {\n    use super::*;\n");
+        super::matcher::emit(subject, &calls, file);
+        file.verbatim("}\n");
     }
     file.verbatim(&format!("\nmod translated {{\n    use super::super::*;\n{translated}}}\n"));
     file.verbatim(&format!(

@@ -55,7 +55,8 @@ impl Builder<'_> {
                 &[test] => Test::Standard { test },
                 _ => Test::Mode { or_modeless: false },
             };
-            let predicate = Predicate { name: standard.name.into(), codes, test };
+            let predicate =
+                Predicate { name: standard.name.into(), codes, test, by_code: Vec::new() };
             let definition = PredicateDefinition {
                 predicate,
                 is_special: standard.is_special,
@@ -94,8 +95,12 @@ impl Builder<'_> {
         if let Some(standard) = self.model.predicates.get_index_of(name) {
             _ = self.model.predicates.replace_index(standard, format!("standard {name}").into());
         }
-        let predicate =
-            Predicate { name: name.into(), codes, test: without_code_check(test, codes) };
+        let predicate = Predicate {
+            name: name.into(),
+            codes,
+            test: without_code_check(test, codes),
+            by_code: Vec::new(),
+        };
         self.model
             .predicates
             .insert(name.into(), PredicateDefinition { predicate, is_special, span });
@@ -133,7 +138,8 @@ impl Builder<'_> {
             let test = Test::Fragment {
                 fragment: self.model.fragments.add(Role::PredicateTest, Language::C, &call),
             };
-            let predicate = Predicate { name: name.into(), codes: CodeSet::ALL, test };
+            let predicate =
+                Predicate { name: name.into(), codes: CodeSet::ALL, test, by_code: Vec::new() };
             self.model
                 .predicates
                 .insert(name.into(), PredicateDefinition { predicate, is_special: true, span });

@@ -4,11 +4,16 @@
 //! full (structure and predicates, then duplicates, then the condition), and the first that holds
 //! wins. Nothing is allocated.
 
+mod program;
+
 use alloc::vec::Vec;
+
+pub use self::program::Program;
+pub(crate) use self::program::Runnable;
 
 use crate::emit::instantiate;
 use crate::operand::satisfies_predicate;
-use crate::tables::{Form, Rule, Shape, ShapeField, ShapeId, Tables};
+use crate::tables::{Form, Shape, ShapeField, ShapeId, Tables};
 use crate::{
     Code, Evaluator, Field, FragmentId, Frame, InsnId, MAX_OPERANDS, ModeId, Operands, Rtl, Rtx,
     Truth, insn_field,
@@ -23,17 +28,47 @@ pub struct Match {
     pub operands: Operands,
 }
 
+impl Match {
+    /// No pattern, and no operands.
+    pub const BLANK: Match = Match { insn: InsnId::NOTHING, operands: [Rtx::NIL; MAX_OPERANDS] };
+}
+
 /// The first `define_insn` that `pattern` surely matches. `insn` is only for conditions to look
 /// at, and may be nil.
 #[inline]
 pub fn recognize(cx: &(impl Evaluator + ?Sized), pattern: Rtx, insn: Rtx) -> Option<Match> {
-    let mut found = Match { insn: InsnId::NOTHING, operands: [Rtx::NIL; MAX_OPERANDS] };
-    let rules = cx.tables().insn_matcher.rules_for(cx.rtl(), pattern);
-    let mut exact = rules.iter().filter(|rule| rule.missing_clobbers == 0);
-    let rule =
-        exact.find(|rule| try_rule(cx, rule, pattern, insn, &mut found.operands).is_sure())?;
-    found.insn = InsnId(rule.pattern);
-    Some(found)
+    let mut found = Match::BLANK;
+    cx.first_match(pattern, insn, &mut found).then_some(found)
+}
+
+/// The same into `found`, which saves copying the operands. Gives whether there is a match.
+#[inline]
+pub fn recognize_into(
+    cx: &(impl Evaluator + ?Sized),
+    pattern: Rtx,
+    insn: Rtx,
+    found: &mut Match,
+) -> bool {
+    *found = Match::BLANK;
+    cx.first_match(pattern, insn, found)
+}
+
+/// [`Evaluator::first_match`] from the tables, even where the machine has the matcher as code.
+#[inline]
+pub fn first_in_tables(
+    cx: &(impl Evaluator + ?Sized),
+    pattern: Rtx,
+    insn: Rtx,
+    found: &mut Match,
+) -> bool {
+    let rules = cx.tables().insn_matcher.program.rules_for(&cx.rtl().words(), pattern);
+    for it in rules.filter(|it| it.rule.missing_clobbers == 0) {
+        if try_rule(cx, it, pattern, insn, &mut found.operands).is_sure() {
+            found.insn = InsnId(it.rule.pattern);
+            return true;
+        }
+    }
+    false
 }
 
 /// Like [`recognize`], but a pattern also matches if it only has more clobbers at its end.
@@ -45,9 +80,9 @@ pub fn recognize_with_clobbers(
 ) -> Option<(Match, Rtx)> {
     let (tables, rtl) = (cx.tables(), cx.rtl());
     let mut operands = [Rtx::NIL; MAX_OPERANDS];
-    let rules = tables.insn_matcher.rules_for(rtl, pattern);
-    let rule =
-        rules.iter().find(|rule| try_rule(cx, rule, pattern, insn, &mut operands).is_sure())?;
+    let program = &tables.insn_matcher.program;
+    let mut rules = program.rules_for(&rtl.words(), pattern);
+    let rule = rules.find(|it| try_rule(cx, it, pattern, insn, &mut operands).is_sure())?.rule;
     let id = InsnId(rule.pattern);
     if rule.missing_clobbers == 0 {
         return Some((Match { insn: id, operands }, pattern));
@@ -79,10 +114,11 @@ pub fn recognize_insn(cx: &(impl Evaluator + ?Sized), insn: Rtx) -> Option<Match
 /// Each `define_insn` that `pattern` can match, in order, up to the first that it surely does.
 pub fn candidates(cx: &(impl Evaluator + ?Sized), pattern: Rtx, insn: Rtx) -> Vec<(InsnId, Truth)> {
     let mut found = Vec::new();
-    let rules = cx.tables().insn_matcher.rules_for(cx.rtl(), pattern);
-    for rule in rules.iter().filter(|rule| rule.missing_clobbers == 0) {
-        let truth = try_rule(cx, rule, pattern, insn, &mut [Rtx::NIL; MAX_OPERANDS]);
-        found.extend(truth.is_possible().then_some((InsnId(rule.pattern), truth)));
+    let program = &cx.tables().insn_matcher.program;
+    let rules = program.rules_for(&cx.rtl().words(), pattern);
+    for it in rules.filter(|it| it.rule.missing_clobbers == 0) {
+        let truth = try_rule(cx, it, pattern, insn, &mut [Rtx::NIL; MAX_OPERANDS]);
+        found.extend(truth.is_possible().then_some((InsnId(it.rule.pattern), truth)));
         if truth.is_sure() {
             break;
         }
@@ -129,26 +165,37 @@ pub fn rebuild(
     shape.map_or(pattern, |&shape| replace(cx.tables(), cx.rtl(), shape, pattern, operands))
 }
 
-/// Whether `x` matches `rule`. Unless it surely does, `operands` is left all nil.
-#[inline]
+/// Whether `x` matches a rule of `program`. Unless it surely does, `operands` is left all nil.
+#[inline(always)]
 pub(crate) fn try_rule(
     cx: &(impl Evaluator + ?Sized),
-    rule: &Rule,
+    runnable: &Runnable,
     x: Rtx,
     insn: Rtx,
     operands: &mut Operands,
 ) -> Truth {
-    let (first, last) =
-        if rule.condition_first { (rule.condition, None) } else { (None, rule.condition) };
-    holds(cx, first, operands, insn).and(|| {
-        let truth = bind(cx, rule.shape, x, operands)
-            .and(|| (!rule.has_duplicates || duplicates_agree(cx, rule.shape, x, operands)).into())
-            .and(|| holds(cx, last, operands, insn));
-        if !truth.is_sure() {
-            operands.fill(Rtx::NIL);
+    let rule = &runnable.rule;
+    let fits = runnable.fits(&cx.rtl().words(), x, operands);
+    let mut truth = fits.map_or_else(|| bind(cx, rule.shape, x, operands), Truth::from);
+    for check in &runnable.checks {
+        if truth == Truth::No {
+            break;
         }
-        truth
-    })
+        let op = operands[usize::from(check.operand)];
+        let is_plain_register = check.plain_register.admits(cx.rtl().words().at(op.position(), 0));
+        truth = truth.min(match check.predicate {
+            _ if is_plain_register => cx.is_operand_register(op),
+            Some(predicate) => satisfies_predicate(cx, predicate, op, check.mode),
+            None => (!op.is_nil()).into(),
+        });
+    }
+    let truth = truth
+        .and(|| (!rule.has_duplicates || duplicates_agree(cx, rule.shape, x, operands)).into())
+        .and(|| holds(cx, rule.condition, operands, insn));
+    if !truth.is_sure() {
+        *operands = [Rtx::NIL; MAX_OPERANDS];
+    }
+    truth
 }
 
 /// Whether the condition of a pattern holds.
@@ -162,7 +209,7 @@ pub(crate) fn holds(
     condition.map_or(Truth::Yes, |test| cx.test(test, &Frame { operands, insn, ..Frame::EMPTY }))
 }
 
-/// Matches structure and predicates, and sets `operands`. Duplicates are passed over, since one
+/// Matches structure and predicates without probes, and sets `operands`. Duplicates are passed over, since one
 /// may come before its operand.
 pub(crate) fn bind(
     cx: &(impl Evaluator + ?Sized),
