@@ -74,6 +74,11 @@ impl Lexer {
     /// The next token, unless the line ends first.
     pub fn next_on_line(&mut self) -> Option<Token> {
         let follows_space = self.skip_space(false);
+        self.token(follows_space)
+    }
+
+    #[inline]
+    fn token(&mut self, follows_space: bool) -> Option<Token> {
         let rest = &self.text.as_bytes()[self.at..];
         rest.first().filter(|&&byte| byte != b'\n')?;
         let (kind, length) = scan(rest);
@@ -81,7 +86,9 @@ impl Lexer {
         self.at += length;
         self.splices_passed = self.splices_before(start);
         let mut token = Token::new(kind, &self.text[start..self.at], self.span_of(start, self.at));
-        if kind == TokenKind::Identifier && token.text.contains('\\') {
+        if kind == TokenKind::Identifier
+            && rest[..length].iter().fold(false, |any, &byte| any | (byte == b'\\'))
+        {
             token.text = decode_letters(&token.text).into();
         }
         token.starts_line = std::mem::take(&mut self.at_line_start);
@@ -186,7 +193,7 @@ impl Iterator for Lexer {
 
     fn next(&mut self) -> Option<Token> {
         let follows_space = self.skip_space(true);
-        self.next_on_line().map(|token| Token { follows_space, ..token })
+        self.token(follows_space)
     }
 }
 

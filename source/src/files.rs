@@ -98,7 +98,7 @@ impl Sources {
         }
         let text = match self.overlays.get(&key) {
             Some(text) => text.clone(),
-            None => encoding_rs::UTF_8.decode(&self.load_bytes(path)?).0.into_owned(),
+            None => decode(self.load_bytes(path)?),
         };
         if u32::try_from(self.next_start() as usize + text.len() + 1).is_err() {
             return Err(io::Error::other("the files read add up to more than 4 GiB"));
@@ -146,7 +146,7 @@ impl Sources {
     }
 
     fn push(&mut self, path: PathBuf, mut text: String, included_at: Span) -> Arc<SourceFile> {
-        if text.contains('\r') {
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         let start = self.next_start();
@@ -196,6 +196,16 @@ impl Sources {
         let Some(file) = self.file(span) else { return "<built in>".into() };
         let name = file.path.file_name().unwrap_or_default();
         format!("{}:{}", name.display(), file.line(span))
+    }
+}
+
+/// Most files are plain UTF-8, and need no copy.
+fn decode(bytes: Vec<u8>) -> String {
+    let convert = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.into_owned();
+    match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => text,
+        Ok(text) => convert(text.as_bytes()),
+        Err(error) => convert(error.as_bytes()),
     }
 }
 

@@ -8,7 +8,7 @@
 use machdesc_source::Span;
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::definition::{BuiltIn, Kind, Macro};
+use super::definition::{BuiltIn, Kind, Macro, is_hash};
 use super::substitute::{Arguments, quote};
 use super::{Fatal, Run};
 use crate::token::{Expansion, Token, TokenKind, spell};
@@ -99,6 +99,29 @@ impl Run<'_> {
 
     pub(super) fn put_back(&mut self, tokens: Vec<Token>) {
         self.contexts.push(Context { tokens: tokens.into_iter(), origin: Origin::PutBack });
+    }
+
+    /// Passes the file's tokens straight to `sink`, up to a directive or a macro. This is only a
+    /// short cut: most of a header is such text.
+    pub(super) fn pass_plain_text(&mut self, sink: &mut dyn FnMut(Token)) {
+        let is_settled = self.contexts.is_empty()
+            && !self.expansion.pending_space
+            && !self.expansion.pending_line;
+        let Some(file) = self.files.last_mut().filter(|file| is_settled && file.pending.is_none())
+        else {
+            return;
+        };
+        for token in file.lexer.by_ref() {
+            let is_special = match token.kind {
+                TokenKind::Identifier => self.state.macros.contains_key(&token.text),
+                _ => token.starts_line && is_hash(&token),
+            };
+            if is_special {
+                file.pending = Some(token);
+                return;
+            }
+            sink(token);
+        }
     }
 
     /// The next token that is no macro.

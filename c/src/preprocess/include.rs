@@ -128,6 +128,10 @@ impl Run<'_> {
             };
             return Err(Diagnostic::error(request.span, message));
         }
+        // Growing the table step by step would hash every name again and again.
+        self.state
+            .macros
+            .reserve(memchr::memchr_iter(b'#', file.text.as_bytes()).count().min(1 << 16));
         self.files.push(OpenFile::new(&file.text, file.span, folder_index));
         Ok(())
     }

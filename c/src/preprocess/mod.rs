@@ -242,7 +242,9 @@ impl Run<'_> {
 
     fn all_tokens(&mut self, sink: &mut dyn FnMut(Token)) -> Fatal<()> {
         loop {
-            while let Some(token) = self.next_expanded()? {
+            loop {
+                self.pass_plain_text(sink);
+                let Some(token) = self.next_expanded()? else { break };
                 sink(token);
             }
             let ended = self.file().lexer.finish();
