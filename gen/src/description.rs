@@ -47,6 +47,7 @@ impl Inputs {
 
     /// Reads and expands the files. What is at fault is reported and left out.
     pub fn expand(&self, session: &mut Session) -> Option<(PortModes, Expanded)> {
+        session.progress.begin("reading the description");
         let modes = modes::load(self.modes_file(session).as_deref(), &self.c, session)?;
         let expanded = expand::load(&self.files, &self.c.include_dirs, &modes.table, session);
         Some((modes, expanded))
@@ -69,9 +70,12 @@ impl Description {
     /// As much of the description as is sound; the rest is reported.
     pub fn load_partly(inputs: &Inputs, session: &mut Session) -> Option<Description> {
         let (modes, expanded) = inputs.expand(session)?;
+        session.progress.begin("resolving names");
         let model = Model::build(&expanded, modes, &session.sources, &mut session.diagnostics);
+        session.progress.begin("reading headers and conditions");
         let fragments = Fragments::analyze(&expanded, &model, inputs, session);
         let numbering = Numbering::new(&model, |condition| fragments.verdict(condition));
+        session.progress.begin("working");
         Some(Description { expanded, model, fragments, numbering })
     }
 
@@ -85,7 +89,9 @@ impl Description {
     /// The description, if it also passes the checks. Lints are reported as warnings.
     pub fn load_checked(inputs: &Inputs, session: &mut Session) -> Option<Description> {
         let description = Description::load_partly(inputs, session)?;
+        session.progress.begin("checking");
         check::run(&description, inputs, session);
+        session.progress.begin("generating");
         session.if_sound(description)
     }
 }

@@ -12,6 +12,9 @@
 //! The crate then has `include!(concat!(env!("OUT_DIR"), "/machine.rs"))` in a module of its own,
 //! and depends on `machdesc-rt`.
 
+// Some of the model is read only by the programs, whose build finds what is truly unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod build;
 mod check;
 #[cfg(feature = "cli")]
@@ -29,6 +32,7 @@ mod machine;
 mod model;
 mod modes;
 mod operations;
+mod progress;
 mod read;
 mod session;
 mod tables;

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 
 use machdesc_source::{Diagnostics, Sources, Style};
 
+use crate::progress::Progress;
+
 /// The files and diagnostics of one run.
 #[derive(Debug, Default)]
 pub struct Session {
     pub(crate) sources: Sources,
     pub(crate) diagnostics: Diagnostics,
+    pub(crate) progress: Progress,
 }
 
 impl Session {

@@ -49,7 +49,7 @@ impl Levels {
     }
 
     /// Drops the warnings that are not wanted.
-    pub fn apply(&self, Session { sources, diagnostics }: &mut Session) {
+    pub fn apply(&self, Session { sources, diagnostics, .. }: &mut Session) {
         let allowances: Vec<_> =
             sources.files().iter().flat_map(|file| allowances(file, diagnostics)).collect();
         let is_wanted = |diagnostic: &Diagnostic| {

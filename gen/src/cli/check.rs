@@ -33,6 +33,7 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
     if args.format == Format::Json {
         let all = std::mem::take(&mut session.diagnostics).into_iter();
         let lines: String = all.map(|it| format!("{}\n", to_json(&it, &session.sources))).collect();
+        session.progress.hide();
         session.diagnostics.report(super::print(&lines));
     }
     passes.then(String::new)

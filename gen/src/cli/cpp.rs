@@ -20,7 +20,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
-    let Session { sources, diagnostics } = session;
+    let Session { sources, diagnostics, .. } = session;
     let options = Options { keeps_pragmas: true, traces: args.trace, ..args.flags.options() };
     let mut preprocessor = Preprocessor::new(options, sources, diagnostics);
     let file = diagnostics.report(sources.open(&args.file, Span::NONE))?;

@@ -44,7 +44,10 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
         }
         (Some(text), _) => Ok(sources.add("<command line>", text)),
         (None, Some(path)) => sources.open(path, Span::NONE),
-        (None, None) => standard_input(sources),
+        (None, None) => {
+            session.progress.hide();
+            standard_input(sources)
+        }
     };
     // A pattern that has folded away may be the one that the user has in mind.
     description.numbering = Numbering::new(&description.model, |_| Truth::Unknown);

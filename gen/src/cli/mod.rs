@@ -103,6 +103,10 @@ enum Command {
 
 impl Command {
     fn run(&self, session: &mut Session) -> Option<String> {
+        // A server runs until it is told to stop, so it makes no progress.
+        if !matches!(self, Command::Lsp(_)) {
+            session.progress.begin("working");
+        }
         match self {
             Command::Check(args) => check::run(args, session),
             Command::Explain(args) => explain::run(args, session),
@@ -156,7 +160,8 @@ pub fn main(command: Option<&str>) -> ExitCode {
     arguments.splice(1..1, command.map(OsString::from));
     let mut session = Session::default();
     let command = Command::parse_from(arguments);
-    let output = with_deep_stack(|| command.run(&mut session));
+    let output =
+        session.progress.clone().show_during(|| with_deep_stack(|| command.run(&mut session)));
     let output = output.and_then(|output| session.if_sound(output));
     if let Some(output) = &output {
         session.diagnostics.report(print(output));

@@ -1,12 +1,123 @@
 //! `machdesc new`.
 
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use askama::Template;
+use machdesc_source::{Diagnostic, Span};
+
 use crate::Session;
 
-/// The arguments.
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Without --path or --git, the crate asks its registry for this version.")]
+pub(super) struct Args {
+    /// The folder to make. The last part of its path names the crate
+    #[arg(value_name = "NAME")]
+    folder: PathBuf,
+    /// Take machdesc's crates from the checkout in DIR
+    #[arg(long, value_name = "DIR", conflicts_with = "git")]
+    path: Option<PathBuf>,
+    /// Take machdesc's crates from a git repository
+    #[arg(long, value_name = "URL")]
+    git: Option<String>,
+}
 
-/// Runs the command, and gives what it prints.
-pub(super) fn run(_args: &Args, _session: &mut Session) -> Option<String> {
-    None
+#[derive(Template)]
+#[template(path = "new/manifest.toml", escape = "none")]
+struct Manifest<'a> {
+    name: &'a str,
+    runtime: String,
+    generator: String,
+}
+
+#[derive(Template)]
+#[template(path = "new/assembly.rs", escape = "none")]
+struct Test {
+    library: String,
+}
+
+/// The files that are the same in every crate.
+const FIXED_FILES: [(&str, &str); 7] = [
+    (".gitignore", "/target\n"),
+    ("build.rs", include_str!("../../templates/new/build.rs")),
+    ("md/machine.h", include_str!("../../templates/new/machine.h")),
+    ("md/machine.md", include_str!("../../templates/new/machine.md")),
+    ("md/operators.def", include_str!("../../templates/new/operators.def")),
+    ("src/hooks.rs", include_str!("../../templates/new/hooks.rs")),
+    ("src/lib.rs", include_str!("../../templates/new/lib.rs")),
+];
+
+/// The names that the crate's own dependencies have, or that Rust keeps.
+const TAKEN_NAMES: [&str; 8] =
+    ["alloc", "core", "gen", "machdesc", "machdesc_rt", "proc_macro", "std", "test"];
+
+pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
+    session.diagnostics.report(make(args))?;
+    Some(format!(
+        "Made `{}`. Run `cargo test` there, then edit md/machine.md.\n",
+        args.folder.display()
+    ))
+}
+
+fn make(args: &Args) -> Result<(), Diagnostic> {
+    let folder = &args.folder;
+    if folder.symlink_metadata().is_ok() {
+        return Err(error(format!("`{}` already exists", folder.display())));
+    }
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let test = Test { library: library_name(&name)? }.to_string();
+    let (runtime, generator) = (source(args, "rt")?, source(args, "gen")?);
+    let manifest = Manifest { name: &name, runtime, generator }.to_string();
+    let files = [("Cargo.toml", manifest.as_str()), ("tests/assembly.rs", &test)];
+    write(folder, files.into_iter().chain(FIXED_FILES))
+        .map_err(|cause| error(format!("cannot make `{}`: {cause}", folder.display())))
+}
+
+/// What Rust calls the package `name`.
+fn library_name(name: &str) -> Result<String, Diagnostic> {
+    let library = name.replace('-', "_");
+    let is_word = name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && library.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+    let help = if !is_word {
+        "start with a letter, and go on with letters, digits, `-` and `_`"
+    } else if syn::parse_str::<syn::Ident>(&library).is_err() || TAKEN_NAMES.contains(&&*library) {
+        "Rust or machdesc already uses that name"
+    } else {
+        return Ok(library);
+    };
+    Err(error(format!("`{name}` cannot name a crate")).with_help(help))
+}
+
+/// The key of a dependency that says where to find the crate that a checkout has in `member`.
+fn source(args: &Args, member: &str) -> Result<String, Diagnostic> {
+    let (key, value) = match (&args.path, &args.git) {
+        (Some(checkout), _) => {
+            let folder = std::path::absolute(checkout.join(member)).ok();
+            let folder = folder.filter(|it| it.join("Cargo.toml").is_file()).ok_or_else(|| {
+                error(format!("`{}` is not a checkout of machdesc", checkout.display()))
+                    .with_note(format!("it has no `{member}/Cargo.toml`"))
+            })?;
+            ("path", folder.to_string_lossy().into_owned())
+        }
+        (_, Some(url)) => ("git", url.clone()),
+        _ => ("version", env!("CARGO_PKG_VERSION").into()),
+    };
+    // TOML escapes a string as JSON does.
+    Ok(format!("{key} = {}", serde_json::Value::from(value)))
+}
+
+/// Makes `folder` with all of `files`, or not at all.
+fn write<'a>(folder: &Path, mut files: impl Iterator<Item = (&'a str, &'a str)>) -> io::Result<()> {
+    folder.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::create_dir(folder)?;
+    let written = files.try_for_each(|(name, text)| {
+        let path = folder.join(name);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path, text)
+    });
+    written.inspect_err(|_| _ = fs::remove_dir_all(folder))
+}
+
+fn error(message: String) -> Diagnostic {
+    Diagnostic::error(Span::NONE, message)
 }

@@ -58,7 +58,7 @@ impl Generator for Struct {
 
     fn generate(&self, session: &mut Session) -> Option<String> {
         let text = self.table.read(&[&self.row_macro], session)?;
-        let Session { sources, diagnostics } = session;
+        let Session { sources, diagnostics, .. } = session;
         let mut fields = Fields { sources, names: FxHashMap::default(), scope: Scope::default() };
         let rows = self.table.rows_of(&text, &[&self.row_macro], diagnostics);
         let fields: Vec<_> =

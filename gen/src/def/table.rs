@@ -69,7 +69,7 @@ impl Table {
 
     /// Preprocesses the table. Calls of `row_macros` stay, whatever the files define them as.
     pub(crate) fn read(&self, row_macros: &[&str], session: &mut Session) -> Option<Text> {
-        let Session { sources, diagnostics } = session;
+        let Session { sources, diagnostics, .. } = session;
         let errors = diagnostics.error_count();
         let options = Options {
             skips_missing_system_headers: true,

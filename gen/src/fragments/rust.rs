@@ -10,6 +10,8 @@ use crate::model::Pool;
 
 /// How deep brackets can nest in a fragment.
 const MAX_NESTING: usize = 128;
+/// The most tokens in a statement. Operators nest without brackets, and the parser recurses on them.
+const MAX_STATEMENT_TOKENS: usize = 4096;
 
 /// What a Rust fragment mentions.
 #[derive(Debug, Default)]
@@ -31,12 +33,34 @@ pub(super) fn read(text: &str, span: Span) -> Result<Mentions, Diagnostic> {
     let mut mentions = Mentions::default();
     collect(tokens.clone(), &mut mentions, MAX_NESTING)
         .ok_or_else(|| fault(&format!("it nests deeper than the limit of {MAX_NESTING}")))?;
+    if longest_statement(tokens.clone()) > MAX_STATEMENT_TOKENS {
+        let message = format!("a statement here passes the limit of {MAX_STATEMENT_TOKENS} tokens");
+        return Err(Diagnostic::error(span, message));
+    }
     let statements = syn::parse::Parser::parse2(syn::Block::parse_within, tokens)
         .map_err(|error| fault(&error))?;
     if let [syn::Stmt::Expr(expr, None)] = &statements[..] {
         mentions.as_c = Some(as_c(expr));
     }
     Ok(mentions)
+}
+
+/// The tokens of the longest statement or match arm, with the longest that lies within it.
+fn longest_statement(tokens: TokenStream) -> usize {
+    let (mut longest, mut own, mut inner, mut follows_equals) = (0, 0, 0, false);
+    for token in tokens {
+        let sign = if let TokenTree::Punct(it) = &token { it.as_char() } else { ' ' };
+        if let TokenTree::Group(group) = token {
+            inner = inner.max(longest_statement(group.stream()));
+        }
+        own += 1;
+        longest = longest.max(own + inner);
+        if sign == ';' || (sign == '>' && follows_equals) {
+            (own, inner) = (0, 0);
+        }
+        follows_equals = sign == '=';
+    }
+    longest
 }
 
 fn collect(tokens: TokenStream, mentions: &mut Mentions, levels: usize) -> Option<()> {

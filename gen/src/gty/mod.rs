@@ -82,7 +82,7 @@ impl Generator for Types {
     }
 
     fn generate(&self, session: &mut Session) -> Option<String> {
-        let Session { sources, diagnostics } = session;
+        let Session { sources, diagnostics, .. } = session;
         let mut externs = IndexMap::new();
         for (name, ty) in &self.externs {
             let fault = |_| Diagnostic::error(Span::NONE, format!("`{ty}` is not a Rust type"));

@@ -40,7 +40,7 @@ pub(crate) fn load(
     flags: &CFlags,
     session: &mut Session,
 ) -> Option<PortModes> {
-    let Session { sources, diagnostics } = session;
+    let Session { sources, diagnostics, .. } = session;
     let errors_before = diagnostics.error_count();
     let mut options = flags.options();
     // GCC's build has its `gcc` folder on the path, which is two above the port's.

@@ -81,13 +81,7 @@ impl Folder {
     /// Compiles `main` here, against machdesc-rt alone and with warnings denied.
     pub fn compile(&self, main: &str) -> Outcome {
         self.write("main.rs", main);
-        let runtime = format!("machdesc_rt={}", runtime_library().display());
-        Outcome::of(rustc().current_dir(self.path()).args([
-            "-Dwarnings",
-            "--extern",
-            &runtime,
-            "main.rs",
-        ]))
+        Outcome::of(user_rustc().current_dir(self.path()).arg("main.rs"))
     }
 
     /// Compiles and runs `main`, and gives what it prints.
@@ -109,9 +103,12 @@ pub fn has_program(program: &str) -> bool {
     is_present
 }
 
-fn rustc() -> Command {
+/// The compiler, with machdesc-rt alone and with warnings denied.
+pub fn user_rustc() -> Command {
     let mut command = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    command.args(["--edition", "2024"]);
+    let runtime = format!("machdesc_rt={}", runtime_library().display());
+    command.args(["--edition", "2024", "-Dwarnings", "--extern", &runtime]);
+    command.arg("-L").arg(runtime_library().with_file_name("deps"));
     command
 }
 

@@ -57,7 +57,7 @@ impl Headers {
         modes: &PortModes,
         session: &mut Session,
     ) -> Headers {
-        let Session { sources, diagnostics } = session;
+        let Session { sources, diagnostics, .. } = session;
         let mut options = Options {
             skips_missing_system_headers: true,
             built_in_headers: DISPENSABLE,
