@@ -79,8 +79,7 @@ impl Expander<'_> {
     pub(super) fn enumeration(&mut self, items: &mut Items, has_prefix: bool) -> Outcome {
         let name = items.string("the name of the enum")?;
         let entry = self.expanded.enums.entry(name.value.clone());
-        let mut next =
-            entry.or_insert(Enum { span: name.span, values: Vec::new() }).values.len() as i64;
+        let mut next = entry.or_insert(Enum { values: Vec::new() }).values.len() as i64;
         for row in items.vector("a vector of values")? {
             let mut row = Items::of_entry(row);
             let written = row.name("the name of a value")?;

@@ -49,7 +49,6 @@ pub(crate) struct Constant {
 /// A `define_enum` or `define_c_enum`, with all that later ones of its name added.
 #[derive(Clone, Debug)]
 pub(crate) struct Enum {
-    pub span: Span,
     pub values: Vec<EnumValue>,
 }
 

@@ -52,7 +52,6 @@ pub(super) struct Entry {
 
 /// All iterators and attributes so far.
 pub(super) struct Mappings<'a> {
-    pub modes: &'a Modes,
     mode_ids: FxHashMap<&'a str, ModeId>,
     all: Vec<Mapping>,
     /// By name, then by group.
@@ -85,7 +84,6 @@ impl Mapping {
 impl<'a> Mappings<'a> {
     pub fn new(modes: &'a Modes) -> Self {
         let mut mappings = Mappings {
-            modes,
             mode_ids: modes.iter().map(|(id, info)| (info.name.as_str(), id)).collect(),
             all: Vec::new(),
             iterators: FxHashMap::default(),

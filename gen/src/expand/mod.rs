@@ -16,7 +16,6 @@ mod template;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use self::fields::condition_field;
 pub(crate) use self::form::*;
 pub(crate) use self::template::placeholders;
 use machdesc_rt::{Modes, Truth};
