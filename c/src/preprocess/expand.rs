@@ -210,6 +210,7 @@ impl Run<'_> {
     }
 
     fn refusal(&mut self, reason: &str) -> machdesc_source::Diagnostic {
+        self.state.has_run_away = true;
         let here = Token::new(TokenKind::Other, "#", self.file().lexer.position());
         let call = self.expansion.outermost.as_ref().unwrap_or(&here);
         call.error(format!("the expansion of `{}` {reason}", call.text))

@@ -66,6 +66,7 @@ pub struct Preprocessor {
     /// The files that said `#pragma once`.
     read_once: FxHashSet<Span>,
     counter: u64,
+    has_run_away: bool,
     steps: Vec<Step>,
 }
 
@@ -85,6 +86,7 @@ impl Preprocessor {
             saved_macros: FxHashMap::default(),
             read_once: FxHashSet::default(),
             counter: 0,
+            has_run_away: false,
             steps: Vec::new(),
         };
         preprocessor.run_text(PREDEFINED, Span::NONE, sources, diagnostics);
@@ -137,6 +139,7 @@ impl Preprocessor {
         diagnostics: &mut Diagnostics,
         sink: &mut dyn FnMut(Token),
     ) -> bool {
+        self.has_run_away = false;
         let mut run = Run {
             state: self,
             sources,
@@ -148,6 +151,11 @@ impl Preprocessor {
         };
         let outcome = run.all_tokens(sink);
         run.diagnostics.report(outcome).is_some()
+    }
+
+    /// Whether the last run ended because an expansion passed a limit.
+    pub fn has_run_away(&self) -> bool {
+        self.has_run_away
     }
 
     /// The macro called `name`.

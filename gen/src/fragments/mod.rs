@@ -74,7 +74,7 @@ impl Fragments {
         let build = Builder { rtl: &rtl, is_scalable: model.modes.is_scalable };
         [fragments.first_pseudo_register, fragments.stack_pointer] =
             ["FIRST_PSEUDO_REGISTER", "STACK_POINTER_REGNUM"]
-                .map(|name| fragments.number(name, build, &mut session.sources)?.try_into().ok());
+                .map(|name| fragments.number(name, build, session)?.try_into().ok());
         if let Some(conditions) = &expanded.conditions {
             let given: FxHashMap<_, _> =
                 conditions.iter().map(|(test, truth)| (squeezed(&test.value), *truth)).collect();
@@ -97,7 +97,7 @@ impl Fragments {
         let externals = std::mem::take(&mut self.externals);
         let macros = self.headers.plain_macros().into_iter();
         let numbers: Vec<_> = macros
-            .filter_map(|name| Some((self.number(&name, build, &mut session.sources)?, name)))
+            .filter_map(|name| Some((self.number(&name, build, session)?, name)))
             .collect();
         self.externals = externals;
         self.externals.constants.extend(numbers.into_iter().map(|(value, name)| (name, value)));
@@ -134,6 +134,7 @@ impl Fragments {
                 .filter(|it| it.ty == Type::Bool);
             translation.verdict = test.map(|test| solve::verdict(test, build, &self.externals));
             self.translations[id.index()] = translation;
+            self.headers.report_runaway(fragment.text.span, &mut session.diagnostics);
         }
     }
 
@@ -146,9 +147,12 @@ impl Fragments {
     }
 
     /// The value of the macro `name`, if it is a constant.
-    fn number(&mut self, name: &str, build: Builder<'_>, sources: &mut Sources) -> Option<i64> {
-        let &Value::Int(value) =
-            self.lower(name, Role::RegisterClass, build, sources).expression()?.value()?
+    fn number(&mut self, name: &str, build: Builder<'_>, session: &mut Session) -> Option<i64> {
+        let body = self.lower(name, Role::RegisterClass, build, &mut session.sources);
+        if let Some(span) = self.headers.preprocessor.definition(name).map(|it| it.span) {
+            self.headers.report_runaway(span, &mut session.diagnostics);
+        }
+        let &Value::Int(value) = body.expression()?.value()?
         else {
             return None;
         };

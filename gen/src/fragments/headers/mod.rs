@@ -47,6 +47,9 @@ pub(crate) struct Headers {
     pub declarations: Declarations,
     /// The files of GCC itself, and not of the port.
     compiler_files: Vec<Span>,
+    /// The error of the first expansion that passed a limit. No other is tried, since each may
+    /// take as long.
+    runaway: Option<Diagnostic>,
 }
 
 impl Headers {
@@ -76,6 +79,7 @@ impl Headers {
             preprocessor,
             declarations: Declarations::default(),
             compiler_files: Vec::new(),
+            runaway: None,
         };
         let mut loader = Loader {
             headers,
@@ -127,10 +131,20 @@ impl Headers {
 
     /// `text` with its macros expanded, or the first fault in it.
     pub fn expand(&mut self, text: &str, sources: &mut Sources) -> Result<Vec<Token>, Diagnostic> {
+        self.runaway.clone().map_or(Ok(()), Err)?;
         let mut faults = Diagnostics::default();
         let tokens = self.preprocessor.run_text(text, Span::NONE, sources, &mut faults);
         let first = faults.iter().find(|it| it.severity == machdesc_source::Severity::Error);
+        self.runaway = faults.iter().last().filter(|_| self.preprocessor.has_run_away()).cloned();
         first.cloned().map_or(Ok(tokens), Err)
+    }
+
+    /// If an expansion has passed a limit and has not been blamed on anything, blames `span`.
+    pub fn report_runaway(&mut self, span: Span, diagnostics: &mut Diagnostics) {
+        if let Some(error) = self.runaway.as_mut().filter(|it| it.span == Span::NONE) {
+            *error = Diagnostic::error(span, error.message.clone());
+            diagnostics.push(error.clone());
+        }
     }
 }
 
