@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs, process};
 
 use machdesc_source::{Diagnostic, Span, Style, with_deep_stack};
@@ -108,9 +109,12 @@ pub(crate) fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<(), Diagnost
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new(""));
     fs::create_dir_all(folder)?;
-    // Opened by hand, since a temporary file would otherwise be readable by its owner alone.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+    // The name is this call's alone, since other threads and processes may be writing there too.
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    let call = CALLS.fetch_add(1, Ordering::Relaxed);
+    let draft = folder.join(format!(".machdesc-{}-{call}", process::id()));
+    // A run that was killed may have left one.
+    _ = fs::remove_file(&draft);
+    let written = fs::File::create_new(&draft)?.write_all(bytes);
+    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
 }

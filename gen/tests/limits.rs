@@ -79,7 +79,9 @@ fn nesting_in_rust() {
 fn the_longest_rust_statement_fits_on_the_stack() {
     for word in ["! ", "return "] {
         let text = with_rust_condition(&(word.repeat(4095) + "true"));
-        Folder::with(&[("a.md", &text)]).machdesc(&["generate", "a.md", "--out-dir", "."]).success();
+        Folder::with(&[("a.md", &text)])
+            .machdesc(&["generate", "a.md", "--out-dir", "."])
+            .success();
     }
 }
 

@@ -199,13 +199,18 @@ impl Sources {
     }
 }
 
-/// Most files are plain UTF-8, and need no copy.
+/// UTF-8, or UTF-16 after a byte-order mark. Most files are plain UTF-8, and need no copy.
 fn decode(bytes: Vec<u8>) -> String {
-    let convert = |bytes: &[u8]| encoding_rs::UTF_8.decode(bytes).0.into_owned();
-    match String::from_utf8(bytes) {
-        Ok(text) if !text.starts_with('\u{feff}') => text,
-        Ok(text) => convert(text.as_bytes()),
-        Err(error) => convert(error.as_bytes()),
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = rest.chunks(2).map(|pair| pair.try_into().map_or(0xfffd, unit));
+        String::from_utf16_lossy(&units.collect::<Vec<_>>())
+    };
+    match &bytes[..] {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] => String::from_utf8_lossy(rest).into_owned(),
+        _ => String::from_utf8(bytes)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
     }
 }
 

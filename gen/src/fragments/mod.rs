@@ -96,9 +96,8 @@ impl Fragments {
         // What only these macros name is no part of the generated API.
         let externals = std::mem::take(&mut self.externals);
         let macros = self.headers.plain_macros().into_iter();
-        let numbers: Vec<_> = macros
-            .filter_map(|name| Some((self.number(&name, build, session)?, name)))
-            .collect();
+        let numbers: Vec<_> =
+            macros.filter_map(|name| Some((self.number(&name, build, session)?, name))).collect();
         self.externals = externals;
         self.externals.constants.extend(numbers.into_iter().map(|(value, name)| (name, value)));
     }
@@ -152,8 +151,7 @@ impl Fragments {
         if let Some(span) = self.headers.preprocessor.definition(name).map(|it| it.span) {
             self.headers.report_runaway(span, &mut session.diagnostics);
         }
-        let &Value::Int(value) = body.expression()?.value()?
-        else {
+        let &Value::Int(value) = body.expression()?.value()? else {
             return None;
         };
         Some(value)
