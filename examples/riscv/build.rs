@@ -15,7 +15,8 @@ fn folder(variable: &str, what: &str) -> PathBuf {
 
 fn main() {
     let port = folder("RISCV_PORT", "the folder of riscv.md: gcc/config/riscv in GCC 12's source");
-    let headers = folder("RISCV_HEADERS", "a RISC-V compiler's plugin/include, or a GCC build folder");
+    let headers =
+        folder("RISCV_HEADERS", "a RISC-V compiler's plugin/include, or a GCC build folder");
     let machine = Machine::new(port.join("riscv.md")).gcc_headers(headers).compile_matcher();
     Build::new().generate(machine.only([Part::Attributes, Part::Output])).run();
 }

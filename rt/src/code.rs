@@ -64,15 +64,17 @@ macro_rules! codes {
             /// The code for which `as u8` gives `byte`, or [`Code::Unknown`].
             #[inline]
             pub const fn from_byte(byte: u8) -> Code {
-                // As a match, this compiles to a comparison; an array would cost a load.
-                match byte {
-                    $(_ if byte == Code::$variant as u8 => Code::$variant,)*
-                    _ => Code::Unknown,
-                }
+                BY_BYTE[byte as usize]
             }
         }
     };
 }
+
+static BY_BYTE: [Code; 256] = {
+    let mut codes = [Code::Unknown; 256];
+    codes.split_at_mut(Code::ALL.len()).0.copy_from_slice(Code::ALL);
+    codes
+};
 
 include!("codes.def");
 

@@ -32,10 +32,12 @@ pub(crate) fn size_of(cx: &Target, mode: ModeId) -> i64 {
     cx.rtl().modes()[mode].size.constant
 }
 
+#[inline(always)]
 fn is_base(cx: &Target, x: Rtx) -> bool {
     let rtl = cx.rtl();
-    let x = if rtl.is(x, Code::Subreg) { rtl.exp(x, 0) } else { x };
-    rtl.as_reg(x).is_some_and(|number| !is_float_register(number))
+    rtl.as_reg(x)
+        .or_else(|| rtl.as_reg(rtl.exp(x, 0)).filter(|_| rtl.is(x, Code::Subreg)))
+        .is_some_and(|number| !is_float_register(number))
 }
 
 /// Whether loads and stores can reach every word of a value of `mode` at `address`.
@@ -44,7 +46,12 @@ pub(crate) fn is_legitimate(cx: &Target, mode: ModeId, address: Rtx) -> bool {
     let (base, offset) = (rtl.exp(address, 0), rtl.exp(address, 1));
     let last_word = || (size_of(cx, mode) - word_size(cx)).max(0);
     match rtl.code(address) {
-        Code::Plus => is_base(cx, base) && rtl.as_int(offset).is_some_and(|it| is_immediate(it) && is_immediate(it + last_word())),
+        Code::Plus => {
+            // No value has more than 32 bytes, so most offsets are good for any mode.
+            let reaches =
+                |it| is_immediate(it) && (is_immediate(it + 32) || is_immediate(it + last_word()));
+            rtl.as_int(offset).is_some_and(reaches) && is_base(cx, base)
+        }
         // Only alignment keeps the later words from carrying into the high part.
         Code::LoSum => {
             is_base(cx, base)
@@ -66,7 +73,11 @@ pub(crate) fn access_cost(cx: &Target, memory: Rtx, insn: Rtx) -> i32 {
     }
     let is_float = |x| rtl.as_reg(x).is_some_and(is_float_register);
     let is_one_access = size_of(cx, mode) <= 8 && rtl.children(rtl.pattern(insn)).any(is_float);
-    let words = if is_one_access { 1 } else { (size_of(cx, mode) as u32).div_ceil(word_size(cx) as u32).max(1) };
+    let words = if is_one_access {
+        1
+    } else {
+        (size_of(cx, mode) as u32).div_ceil(word_size(cx) as u32).max(1)
+    };
     let symbol = symbol_kind(cx, rtl.exp(address, 1)).filter(|_| rtl.is(address, Code::LoSum));
     words as i32 + symbol.and_then(symbol_cost).map_or(0, |cost| cost - 1)
 }

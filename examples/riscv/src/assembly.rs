@@ -40,7 +40,9 @@ pub(crate) fn address(cx: &Target, x: Rtx) -> Option<String> {
     Some(match rtl.code(x) {
         Code::Reg => format!("0({})", register(x)?),
         Code::Plus => format!("{}({})", constant(cx, rtl.exp(x, 1))?, register(rtl.exp(x, 0))?),
-        Code::LoSum => format!("{}({})", relocated(cx, rtl.exp(x, 1), false)?, register(rtl.exp(x, 0))?),
+        Code::LoSum => {
+            format!("{}({})", relocated(cx, rtl.exp(x, 1), false)?, register(rtl.exp(x, 0))?)
+        }
         Code::ConstInt => format!("{}(zero)", constant(cx, x)?),
         _ => constant(cx, x)?,
     })
@@ -91,7 +93,9 @@ pub(crate) fn move_template(cx: &Target, destination: Rtx, source: Rtx) -> Strin
         (_, Code::Mem) => format!("l{width}{}\t%0,%1", if size < 4 { "u" } else { "" }),
         (_, Code::High) => "lui\t%0,%h1".into(),
         (_, Code::Reg | Code::ConstDouble) => "mv\t%0,%z1".into(),
-        (_, Code::ConstInt) if sets_one_high_bit(cx, rtl.int_field(source, 0)) => "bseti\t%0,zero,%S1".into(),
+        (_, Code::ConstInt) if sets_one_high_bit(cx, rtl.int_field(source, 0)) => {
+            "bseti\t%0,zero,%S1".into()
+        }
         (_, Code::ConstInt) => "li\t%0,%1".into(),
         _ if symbol_kind(cx, source) == Some(SYMBOL_GOT_DISP) => "la\t%0,%1".into(),
         _ => "lla\t%0,%1".into(),

@@ -51,10 +51,13 @@ pub(crate) fn symbol_kind(cx: &Target, x: Rtx) -> Option<i32> {
     let flags = if rtl.is(base, Code::SymbolRef) { SYMBOL_REF_FLAGS(rtl, base) } else { IS_LOCAL };
     let kind = match rtl.code(base) {
         _ if !rtl.code(x).is_constant() => return None,
-        Code::Unspec => Some((rtl.int_field(base, 1) - UNSPEC_ADDRESS_FIRST) as i32).filter(|it| (0..=SYMBOL_TLS_GD).contains(it))?,
+        Code::Unspec => Some((rtl.int_field(base, 1) - UNSPEC_ADDRESS_FIRST) as i32)
+            .filter(|it| (0..=SYMBOL_TLS_GD).contains(it))?,
         Code::SymbolRef if flags & THREAD_LOCAL_MODEL != 0 => SYMBOL_TLS,
         Code::SymbolRef if cx.options().flag_pic != 0 && flags & IS_LOCAL == 0 => SYMBOL_GOT_DISP,
-        Code::SymbolRef | Code::LabelRef if cx.options().riscv_cmodel == CM_MEDLOW => SYMBOL_ABSOLUTE,
+        Code::SymbolRef | Code::LabelRef if cx.options().riscv_cmodel == CM_MEDLOW => {
+            SYMBOL_ABSOLUTE
+        }
         Code::SymbolRef | Code::LabelRef => SYMBOL_PCREL,
         _ => return None,
     };
@@ -65,7 +68,8 @@ pub(crate) fn symbol_kind(cx: &Target, x: Rtx) -> Option<i32> {
 
 /// Whether the compiler, and not the assembler, parts such a symbol into its high and low bits.
 pub(crate) fn is_split(cx: &Target, kind: i32) -> bool {
-    kind == SYMBOL_TLS_LE || (has_flag(cx, MASK_EXPLICIT_RELOCS) && matches!(kind, SYMBOL_ABSOLUTE | SYMBOL_PCREL))
+    kind == SYMBOL_TLS_LE
+        || (has_flag(cx, MASK_EXPLICIT_RELOCS) && matches!(kind, SYMBOL_ABSOLUTE | SYMBOL_PCREL))
 }
 
 /// The instructions that give the address of such a symbol; `None` if it takes a call.
@@ -82,7 +86,9 @@ pub(crate) fn cost(cx: &Target, x: Rtx) -> Option<i32> {
     let rtl = cx.rtl();
     match rtl.code(x) {
         Code::ConstInt => integer_cost(rtl.int_field(x, 0), MOST_INSTRUCTIONS),
-        Code::ConstDouble | Code::ConstVector => is_uniform_constant(rtl, x, rtl.mode(x), 0).then_some(1),
+        Code::ConstDouble | Code::ConstVector => {
+            is_uniform_constant(rtl, x, rtl.mode(x), 0).then_some(1)
+        }
         Code::High => is_split(cx, symbol_kind(cx, rtl.exp(x, 0))?).then_some(1),
         _ => match (symbol_kind(cx, x), split_offset(cx, x)) {
             (Some(kind), _) => symbol_cost(kind),
@@ -95,5 +101,8 @@ pub(crate) fn cost(cx: &Target, x: Rtx) -> Option<i32> {
 /// The instructions that load a 64-bit constant into two 32-bit registers.
 pub(crate) fn cost_of_halves(cx: &Target, x: Rtx) -> i32 {
     let bits = cx.rtl().int_field(x, 0);
-    [bits as i32, (bits >> 32) as i32].into_iter().filter_map(|half| integer_cost(half.into(), MOST_INSTRUCTIONS)).sum()
+    [bits as i32, (bits >> 32) as i32]
+        .into_iter()
+        .filter_map(|half| integer_cost(half.into(), MOST_INSTRUCTIONS))
+        .sum()
 }

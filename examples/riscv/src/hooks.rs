@@ -17,7 +17,9 @@ impl Hooks for Riscv {
     }
 
     fn is_legitimate_constant(&self, cx: &Target, _: ModeId, x: Rtx) -> bool {
-        constants::cost(cx, x).is_some()
+        // `lui` and `addi` make any 32-bit number.
+        cx.rtl().as_int(x).is_some_and(|value| i32::try_from(value).is_ok())
+            || constants::cost(cx, x).is_some()
     }
 
     fn is_operand_register(&self, _: &Target, _: u32, _: ModeId) -> bool {
@@ -28,7 +30,13 @@ impl Hooks for Riscv {
         addresses::is_in_class(class.0 as i32, number)
     }
 
-    fn print_operand(&self, cx: &Target, out: &mut String, x: Rtx, letter: Option<char>) -> Result<(), String> {
+    fn print_operand(
+        &self,
+        cx: &Target,
+        out: &mut String,
+        x: Rtx,
+        letter: Option<char>,
+    ) -> Result<(), String> {
         print(cx, out, x, assembly::operand(cx, x, letter))
     }
 
@@ -50,8 +58,9 @@ impl Hooks for Riscv {
 
     fn riscv_gpr_save_operation_p(&self, cx: &Target, parallel: Rtx) -> bool {
         let (rtl, mut parts) = (cx.rtl(), cx.rtl().elements(parallel, 0));
-        parts.next().is_some_and(|it| rtl.is(it, Code::UnspecVolatile) && rtl.int_field(it, 1) == UNSPECV_GPR_SAVE)
-            && parts.all(|it| matches!(rtl.code(it), Code::Use | Code::Clobber))
+        parts.next().is_some_and(|it| {
+            rtl.is(it, Code::UnspecVolatile) && rtl.int_field(it, 1) == UNSPECV_GPR_SAVE
+        }) && parts.all(|it| matches!(rtl.code(it), Code::Use | Code::Clobber))
     }
 
     fn HONOR_SIGNED_ZEROS(&self, cx: &Target, mode: ModeId) -> bool {

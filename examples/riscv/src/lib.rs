@@ -35,5 +35,9 @@ pub fn read_dump(cx: &Target, path: &str) -> Result<Vec<Vec<Rtx>>, String> {
 pub fn enter(cx: &Target, function: &[Rtx]) {
     let note = |&insn: &Rtx| cx.rtl().text(insn, insn_field::EXTRA);
     let is_allocated = function.iter().filter_map(note).any(|it| it.contains("PROLOGUE_END"));
-    cx.context().set_phase(if is_allocated { Phase::AfterAllocation } else { Phase::BeforeAllocation });
+    cx.context().set_phase(if is_allocated {
+        Phase::AfterAllocation
+    } else {
+        Phase::BeforeAllocation
+    });
 }

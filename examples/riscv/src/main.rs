@@ -7,7 +7,8 @@ use machdesc_rt::Rtx;
 use riscv::{Riscv, Target, lengths};
 
 fn main() -> ExitCode {
-    let (flags, paths): (Vec<String>, Vec<String>) = std::env::args().skip(1).partition(|it| it.starts_with('-'));
+    let (flags, paths): (Vec<String>, Vec<String>) =
+        std::env::args().skip(1).partition(|it| it.starts_with('-'));
     let [path] = &paths[..] else {
         eprintln!("usage: run DUMP [--assembly] [GCC_OPTION...]");
         return ExitCode::from(2);
@@ -15,12 +16,17 @@ fn main() -> ExitCode {
     let cx = Riscv::target(&flags);
     let describe = |function: &Vec<Rtx>| {
         riscv::enter(&cx, function);
-        if flags.iter().any(|it| it == "--assembly") { assembly(&cx, function) } else { patterns(&cx, function) }
+        if flags.iter().any(|it| it == "--assembly") {
+            assembly(&cx, function)
+        } else {
+            patterns(&cx, function)
+        }
     };
     match riscv::read_dump(&cx, path) {
         Ok(functions) => {
             // A reader that has seen enough is no fault.
-            _ = std::io::stdout().write_all(functions.iter().map(describe).collect::<String>().as_bytes());
+            _ = std::io::stdout()
+                .write_all(functions.iter().map(describe).collect::<String>().as_bytes());
             ExitCode::SUCCESS
         }
         Err(message) => {
@@ -43,12 +49,16 @@ fn patterns(cx: &Target, function: &[Rtx]) -> String {
 fn assembly(cx: &Target, function: &[Rtx]) -> String {
     let lines = |(&insn, length): (&Rtx, i64)| {
         let found = cx.recognize(insn).filter(|_| cx.rtl().is_instruction(insn))?;
-        let mut note = format!("\t# {}\t[l={length}]  {}", cx.rtl().uid(insn), cx.insn_name(found.insn));
-        let Some(alternative) = cx.alternative(insn, &found) else { return Some(format!("\t# no alternative fits{note}\n")) };
+        let mut note =
+            format!("\t# {}\t[l={length}]  {}", cx.rtl().uid(insn), cx.insn_name(found.insn));
+        let Some(alternative) = cx.alternative(insn, &found) else {
+            return Some(format!("\t# no alternative fits{note}\n"));
+        };
         if cx.tables().alternative_count(found.insn) > 1 {
             note += &format!("/{alternative}");
         }
-        let text = cx.assembly(insn, &found, alternative).unwrap_or_else(|error| format!("\t# {error}\n"));
+        let text =
+            cx.assembly(insn, &found, alternative).unwrap_or_else(|error| format!("\t# {error}\n"));
         Some(text.replacen('\n', &(note + "\n"), 1))
     };
     function.iter().zip(lengths::shortened(cx, function)).filter_map(lines).collect()

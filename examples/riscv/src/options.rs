@@ -21,14 +21,21 @@ impl Riscv {
         // The last of `yes` and `no` decides.
         let choice = |yes: &[&str], no: &[&str]| {
             let mut given = flags.iter().rev().map(String::as_str);
-            given.find(|flag| yes.contains(flag) || no.contains(flag)).map(|flag| yes.contains(&flag))
+            given
+                .find(|flag| yes.contains(flag) || no.contains(flag))
+                .map(|flag| yes.contains(&flag))
         };
         let switch = |name: &str| choice(&[&format!("-m{name}")], &[&format!("-mno-{name}")]);
 
         let arch = value("-march=").unwrap_or("rv64gc");
-        let letters = arch.get(4..).unwrap_or_default().split(['_', 'z']).next().unwrap_or_default();
-        let has = |letter| letters.contains(letter) || (letters.contains('g') && "mafd".contains(letter));
-        let is_pic = choice(&["-fpic", "-fPIC", "-fpie", "-fPIE"], &["-fno-pic", "-fno-PIC", "-fno-pie", "-fno-PIE"]) != Some(false);
+        let letters =
+            arch.get(4..).unwrap_or_default().split(['_', 'z']).next().unwrap_or_default();
+        let has =
+            |letter| letters.contains(letter) || (letters.contains('g') && "mafd".contains(letter));
+        let is_pic = choice(
+            &["-fpic", "-fPIC", "-fpie", "-fPIE"],
+            &["-fno-pic", "-fno-PIC", "-fno-pie", "-fno-PIE"],
+        ) != Some(false);
         let model = match value("-mcmodel=") {
             _ if is_pic => CM_PIC,
             Some("medany") => CM_MEDANY,
@@ -50,16 +57,30 @@ impl Riscv {
                 (MASK_SAVE_RESTORE, switch("save-restore").unwrap_or(false)),
                 (MASK_EXPLICIT_RELOCS, switch("explicit-relocs").unwrap_or(model == CM_MEDLOW)),
             ]),
-            riscv_zb_subext: bits(&[(MASK_ZBA, "zba"), (MASK_ZBB, "zbb"), (MASK_ZBC, "zbc"), (MASK_ZBS, "zbs")].map(|it| (it.0, arch.contains(it.1)))),
-            riscv_zi_subext: bits(&[(MASK_ZIFENCEI, letters.contains('g') || arch.contains("zifencei"))]),
-            riscv_microarchitecture: if value("-mtune=") == Some("sifive-7-series") { sifive_7 } else { generic },
+            riscv_zb_subext: bits(
+                &[(MASK_ZBA, "zba"), (MASK_ZBB, "zbb"), (MASK_ZBC, "zbc"), (MASK_ZBS, "zbs")]
+                    .map(|it| (it.0, arch.contains(it.1))),
+            ),
+            riscv_zi_subext: bits(&[(
+                MASK_ZIFENCEI,
+                letters.contains('g') || arch.contains("zifencei"),
+            )]),
+            riscv_microarchitecture: if value("-mtune=") == Some("sifive-7-series") {
+                sifive_7
+            } else {
+                generic
+            },
             riscv_cmodel: model,
             flag_pic: is_pic.into(),
             TARGET_PLT: switch("plt").unwrap_or(true).into(),
         };
         let hooks = Riscv {
-            ignores_signed_zeros: choice(&["-ffast-math", "-Ofast", "-fno-signed-zeros"], &["-fsigned-zeros"]) == Some(true),
-            honors_signaling_nans: choice(&["-fsignaling-nans"], &["-fno-signaling-nans"]) == Some(true),
+            ignores_signed_zeros: choice(
+                &["-ffast-math", "-Ofast", "-fno-signed-zeros"],
+                &["-fsigned-zeros"],
+            ) == Some(true),
+            honors_signaling_nans: choice(&["-fsignaling-nans"], &["-fno-signaling-nans"])
+                == Some(true),
         };
         let word = if arch.starts_with("rv64") { mode::DI } else { mode::SI };
         let layout = Layout {

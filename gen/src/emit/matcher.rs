@@ -138,13 +138,10 @@ impl Writer<'_> {
         cases: &[(i64, DecisionId)],
         otherwise: DecisionId,
     ) -> String {
-        let x = follow(path, "x");
-        let mut text = match property {
-            Property::Code => format!("        match rtl.code({x}) as u8 {{\n"),
-            Property::Mode => format!("        match rtl.mode({x}).0 {{\n"),
-            Property::Length => format!("        match rtl.length(rtl.vector({x}, 0)) {{\n"),
-            Property::Int { field } => format!("        match rtl.int_field({x}, {field}) {{\n"),
-        };
+        let (offsets, offset, (shift, mask)) = property.place(path);
+        let mut text = format!(
+            "        // {property:?} at {path:?}\n        match (rtl.peek(x, {offsets:?}, {offset}) >> {shift} & {mask:#x}) as i64 {{\n"
+        );
         let mut values: std::collections::BTreeMap<DecisionId, Vec<String>> = Default::default();
         cases
             .iter()
@@ -202,7 +199,7 @@ impl Writer<'_> {
                 } else {
                     format!(" || rtl.mode({x}) != {}", self.mode(*mode))
                 };
-                refuse(checks, format!("rtl.code({x}) != rt::Code::{code:?}{mode}"));
+                refuse(checks, format!("!rtl.is({x}, rt::Code::{code:?}){mode}"));
                 for (index, field) in fields.iter().enumerate() {
                     match field {
                         ShapeField::Exp { shape } => {

@@ -171,7 +171,7 @@ impl{generics} rt::Evaluator for {machine} {{
     #[inline]
     fn is_legitimate_constant(&self, mode: rt::ModeId, x: rt::Rtx) -> rt::Truth {{ {constant} }}
 
-    #[inline]
+    #[inline(always)]
     fn is_operand_register(&self, reg: rt::Rtx) -> rt::Truth {{
         match gcc::REGNO(&self.context.rtl, reg) {{
             number if number < self.context.layout.first_pseudo_register => {register},

@@ -34,6 +34,9 @@ const MAX_EXPANDED_BYTES: usize = 256 << 20;
 /// The first line of a file whose fragments are Rust.
 pub(crate) const RUST_MARK: &str = "-*- fragments: rust -*-";
 
+/// The first line of a dump in which the insns that GCC numbers last must stay last.
+pub(crate) const ORDER_MARK: &str = "-*- order: as written -*-";
+
 /// Reads and expands `files`. A definition that is at fault is reported and left out.
 pub(crate) fn load(
     files: &[PathBuf],
@@ -49,6 +52,7 @@ pub(crate) fn load(
         open_files: Vec::new(),
         language: Language::C,
         last_iterators: Vec::new(),
+        keeps_order: false,
         bytes_left: Some(MAX_EXPANDED_BYTES),
     };
     for path in files {
@@ -59,9 +63,10 @@ pub(crate) fn load(
             .and_then(|file| expander.file(file, Span::NONE));
         expander.session.diagnostics.report(read);
     }
-    let mut expanded = expander.expanded;
+    let (mut expanded, keeps_order) = (expander.expanded, expander.keeps_order);
     expanded.mappings = expander.mappings.summaries();
-    expanded.definitions = derive::complete(expanded.definitions, &mut session.diagnostics);
+    expanded.definitions =
+        derive::complete(expanded.definitions, keeps_order, &mut session.diagnostics);
     expanded
 }
 
@@ -79,6 +84,7 @@ struct Expander<'a> {
     language: Language,
     /// Those of the last definition that had any.
     last_iterators: Vec<MappingId>,
+    keeps_order: bool,
     /// `None` once the limit has been passed, which ends the reading.
     bytes_left: Option<usize>,
 }
@@ -86,6 +92,7 @@ struct Expander<'a> {
 impl Expander<'_> {
     fn file(&mut self, file: Arc<SourceFile>, included_at: Span) -> Outcome {
         self.spend(file.text.len() + 1024, included_at)?;
+        self.keeps_order |= file.text.lines().next().is_some_and(|line| line.contains(ORDER_MARK));
         let outer = self.language;
         match file.text.lines().next().unwrap_or_default() {
             line if line.contains(RUST_MARK) => self.language = Language::Rust,

@@ -128,3 +128,30 @@ fn runtime_library() -> &'static Path {
         target.join("debug/libmachdesc_rt.rlib")
     })
 }
+
+/// A folder with the port in `toy/`.
+pub fn toy() -> Folder {
+    Folder::with(&[
+        ("toy.md", include_str!("../toy/toy.md")),
+        ("toy.h", include_str!("../toy/toy.h")),
+        ("toy-modes.def", include_str!("../toy/toy-modes.def")),
+    ])
+}
+
+/// Seeded choices, for tests that compile one large random input and so cannot shrink it.
+pub struct Random(proptest::test_runner::TestRng);
+
+impl Random {
+    pub fn seeded(seed: u8) -> Random {
+        use proptest::test_runner::{RngAlgorithm, TestRng};
+        Random(TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]))
+    }
+
+    pub fn below(&mut self, limit: usize) -> usize {
+        proptest::prelude::Rng::next_u32(&mut self.0) as usize % limit
+    }
+
+    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())]
+    }
+}

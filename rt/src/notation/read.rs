@@ -10,7 +10,7 @@ use crate::tables::Tables;
 use crate::{Code, Field, Flag, ModeId, Rtl, Rtx, insn_field};
 
 /// How deep expressions can nest.
-pub const MAX_NESTING: usize = 256;
+pub const MAX_NESTING: usize = 100;
 /// The longest that `repeated xN` can make a vector.
 const MAX_REPEATS: usize = 4096;
 
@@ -133,6 +133,7 @@ impl<'a> Reader<'a> {
             let name = cursor.word();
             match self.rtl.modes().named(name) {
                 Some(mode) => head.mode = mode,
+                None if name.is_empty() => return Err(cursor.expected("a mode")),
                 None if is_list(code) => head.note_kind = Some(name),
                 None => return Err(cursor.blame(name, format!("unknown mode `{name}`"))),
             }

@@ -13,11 +13,23 @@ pub fn passes(cx: &(impl Evaluator + ?Sized), test: StandardTest, op: Rtx, mode:
         StandardTest::Register | StandardTest::General | StandardTest::NotMemory
             if cx.rtl().is(op, Code::Reg) =>
         {
-            Truth::from(has_mode(cx.rtl(), op, mode)).and(|| cx.is_operand_register(op))
+            if has_mode(cx.rtl(), op, mode) {
+                cx.is_operand_register(op)
+            } else {
+                Truth::No
+            }
         }
         StandardTest::General | StandardTest::Memory if cx.rtl().is(op, Code::Mem) => {
-            Truth::from(has_mode(cx.rtl(), op, mode))
-                .and(|| cx.is_legitimate_address(cx.rtl().mode(op), cx.rtl().exp(op, 0)))
+            if has_mode(cx.rtl(), op, mode) {
+                cx.is_legitimate_address(cx.rtl().mode(op), cx.rtl().exp(op, 0))
+            } else {
+                Truth::No
+            }
+        }
+        StandardTest::General | StandardTest::NotMemory | StandardTest::Immediate
+            if cx.rtl().is(op, Code::ConstInt) =>
+        {
+            immediate(cx, op, mode)
         }
         _ => passes_any(cx, test, op, mode),
     }
@@ -121,6 +133,9 @@ fn subreg(cx: &(impl Evaluator + ?Sized), op: Rtx, mode: ModeId) -> Truth {
     let rtl = cx.rtl();
     let inner = rtl.exp(op, 0);
     let (outer_mode, inner_mode) = (&rtl.modes()[rtl.mode(op)], &rtl.modes()[rtl.mode(inner)]);
+    if rtl.is(inner, Code::Reg) && !outer_mode.class.is_scalar_float() {
+        return Truth::from(has_mode(rtl, op, mode)).and(|| cx.is_operand_register(inner));
+    }
     let widens = match outer_mode.size_is_pending || inner_mode.size_is_pending {
         true => Truth::Unknown,
         false => (outer_mode.precision.constant > inner_mode.precision.constant).into(),

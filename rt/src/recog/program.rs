@@ -195,18 +195,8 @@ impl Program {
         if cases.is_empty() || (otherwise == LEAF && cases.iter().all(|case| case.1 == first)) {
             return first;
         }
-        let offsets = steps.iter().flat_map(|step| match *step {
-            Step::Field { index } => [None, Some(1 + u64::from(index))],
-            Step::Element { index } => [Some(1), Some(1 + u64::from(index))],
-        });
-        let offsets = offsets.flatten().chain((property == Property::Length).then_some(1));
-        let path = offsets.rev().fold(0, |path, offset| path << 8 | offset);
-        let (offset, (shift, mask)) = match property {
-            Property::Code => (0, Words::CODE),
-            Property::Mode => (0, Words::MODE),
-            Property::Length => (0, (0, u32::MAX.into())),
-            Property::Int { field } => (1 + u32::from(field), (0, u64::MAX)),
-        };
+        let (offsets, offset, (shift, mask)) = property.place(steps);
+        let path = offsets.into_iter().rfold(0, |path, offset| path << 8 | u64::from(offset));
         let size = (2 * cases.len()).next_power_of_two();
         let mut branches = vec![Branch { value: 0, target: otherwise, is_otherwise: true }; size];
         for &(value, target) in cases {

@@ -28,13 +28,13 @@ pub mod insn_field {
 
 impl Rtl {
     /// Whether `x` has `code`.
-    #[inline]
+    #[inline(always)]
     pub fn is(&self, x: Rtx, code: Code) -> bool {
-        self.code(x) == code
+        self.header(x).0 as u8 == code as u8
     }
 
     /// The value of `x`, if it is a `const_int`.
-    #[inline]
+    #[inline(always)]
     pub fn as_int(&self, x: Rtx) -> Option<i64> {
         self.is(x, Code::ConstInt).then(|| self.int_field(x, 0))
     }
@@ -45,7 +45,7 @@ impl Rtl {
     }
 
     /// The number of `x`, if it is a `reg`.
-    #[inline]
+    #[inline(always)]
     pub fn as_reg(&self, x: Rtx) -> Option<u32> {
         self.is(x, Code::Reg).then(|| self.int_field(x, 0) as u32)
     }
@@ -63,7 +63,7 @@ impl Rtl {
     }
 
     /// What `insn` does.
-    #[inline]
+    #[inline(always)]
     pub fn pattern(&self, insn: Rtx) -> Rtx {
         self.exp(insn, insn_field::PATTERN)
     }

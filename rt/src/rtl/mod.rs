@@ -209,7 +209,12 @@ impl Rtl {
 
     #[inline(always)]
     fn field_word(&self, x: Rtx, field: usize, kind: Kind) -> Option<u64> {
-        self.header(x).holds(field, kind).then(|| self.word(x.0 as usize + 1 + field))
+        let (words, at) = (self.words.borrow(), x.0 as usize);
+        if Header(*words.get(at)?).holds(field, kind) {
+            words.get(at + 1 + field).copied()
+        } else {
+            None
+        }
     }
 
     /// The code of `x`.

@@ -15,14 +15,23 @@ impl Words<'_> {
     pub const MODE: (u32, u64) = (Header::MODE, 0xffff);
 
     /// The word at `offset` from `position`, or 0 if there is none.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, position: u32, offset: u32) -> u64 {
         self.0.get(position as usize + offset as usize).copied().unwrap_or(0)
     }
 }
 
 impl Rtl {
-    #[inline]
+    /// For a matcher that is code: the word at `offset` of the node to which the words at the
+    /// offsets in `path` lead. If `x` has no such part, it is any value.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn peek<const N: usize>(&self, x: Rtx, path: [u32; N], offset: u32) -> u64 {
+        let words = self.words();
+        words.at(path.iter().fold(x.0, |node, &step| words.at(node, step) as u32), offset)
+    }
+
+    #[inline(always)]
     pub(crate) fn words(&self) -> Words<'_> {
         Words(Ref::map(self.words.borrow(), |words| &words[..]))
     }

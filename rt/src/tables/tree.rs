@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::ShapeId;
 use crate::recog::Program;
+use crate::rtl::Words;
 use crate::{FragmentId, Rtl, Rtx};
 
 crate::ids! {
@@ -93,6 +94,24 @@ crate::record! {
         pub has_duplicates: bool,
         /// How many clobbers at the end of the pattern the caller would have to add.
         pub missing_clobbers: u8,
+    }
+}
+
+impl Property {
+    /// Where the arena has this property of the part at `path`: the offsets of the words that lead
+    /// to a node, the offset of a word in that, and the shift and the mask for its bits.
+    pub fn place(self, path: &[Step]) -> (Vec<u32>, u32, (u32, u64)) {
+        let offsets = path.iter().flat_map(|step| match *step {
+            Step::Field { index } => [None, Some(1 + u32::from(index))],
+            Step::Element { index } => [Some(1), Some(1 + u32::from(index))],
+        });
+        let offsets = offsets.flatten().chain((self == Property::Length).then_some(1)).collect();
+        match self {
+            Property::Code => (offsets, 0, Words::CODE),
+            Property::Mode => (offsets, 0, Words::MODE),
+            Property::Length => (offsets, 0, (0, u32::MAX.into())),
+            Property::Int { field } => (offsets, 1 + u32::from(field), (0, u64::MAX)),
+        }
     }
 }
 

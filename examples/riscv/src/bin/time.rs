@@ -1,10 +1,9 @@
-//! `time [--tables] DUMP...`: the nanoseconds that recognizing one insn takes, measured as `benchmarks/time-recog.cc`
+//! `time [--tables] DUMP...`: the nanoseconds that recognizing one insn takes, measured as `benchmarks/recog.cc`
 //! measures GCC, and the allocations meanwhile.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 
 use machdesc_rt::{Evaluator, Match, insn_field, recog};
 use riscv::Riscv;
@@ -47,7 +46,9 @@ fn main() -> Result<(), String> {
     for path in std::env::args().skip(1).filter(|it| it != "--tables") {
         for mut function in riscv::read_dump(&cx, &path)? {
             // Those that GCC had recognized, which are the ones that it is timed on.
-            function.retain(|&insn| cx.rtl().text(insn, insn_field::LOCATION).is_some_and(|it| it.ends_with('}')));
+            function.retain(|&insn| {
+                cx.rtl().text(insn, insn_field::LOCATION).is_some_and(|it| it.ends_with('}'))
+            });
             let (start, before) = (cpu_nanoseconds(), ALLOCATIONS.load(Relaxed));
             for _ in 0..ROUNDS {
                 for &insn in black_box(&function) {

@@ -4,14 +4,26 @@ use std::fmt::Write;
 
 use machdesc_rt::{Code, CodeClass, ModeId, Modes};
 
-use crate::expand::{Expanded, Field, Language, Node, RUST_MARK};
+use crate::expand::{Expanded, Field, Language, Node, ORDER_MARK, RUST_MARK};
+
+/// The first line that a dump of `expanded` needs, if any.
+pub(super) fn marks(expanded: &Expanded) -> Option<String> {
+    let is_insn =
+        |it: &&std::sync::Arc<crate::expand::Definition>| it.node.code == Code::DefineInsn;
+    let mut after_insns =
+        expanded.definitions.iter().skip_while(|it| !is_insn(it)).skip_while(is_insn);
+    let is_rust = expanded.definitions.iter().any(|it| it.language == Language::Rust);
+    let marks: Vec<&str> = is_rust
+        .then_some(RUST_MARK)
+        .into_iter()
+        .chain(after_insns.any(|it| is_insn(&it)).then_some(ORDER_MARK))
+        .collect();
+    (!marks.is_empty()).then(|| format!(";; {}\n", marks.join(" ")))
+}
 
 /// A description that reads back as `expanded`.
 pub(crate) fn description(expanded: &Expanded, modes: &Modes) -> String {
-    let mut text = String::new();
-    if expanded.definitions.iter().any(|it| it.language == Language::Rust) {
-        _ = writeln!(text, ";; {RUST_MARK}\n");
-    }
+    let mut text = marks(expanded).map_or(String::new(), |line| line + "\n");
     let constants = expanded.constants.iter().filter(|(_, constant)| constant.owner.is_none());
     let rows: String =
         constants.map(|(name, constant)| format!("\n  ({name} {})", constant.text)).collect();

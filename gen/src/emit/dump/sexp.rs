@@ -5,7 +5,7 @@ use machdesc_rt::Modes;
 use machdesc_source::{Diagnostics, Sources};
 
 use super::md;
-use crate::expand::{Expanded, Language, RUST_MARK};
+use crate::expand::Expanded;
 use crate::read::{self, Kind, Syntax};
 
 /// A description that reads back as `expanded`, a form a line.
@@ -13,8 +13,7 @@ pub(crate) fn description(expanded: &Expanded, modes: &Modes) -> String {
     // The two notations differ only in spelling, so one is made from the other.
     let file = Sources::default().add("", md::description(expanded, modes));
     let forms = read::forms(&file, &mut Diagnostics::default());
-    let is_rust = expanded.definitions.iter().any(|it| it.language == Language::Rust);
-    let mark = is_rust.then(|| format!(";; {RUST_MARK}\n"));
+    let mark = md::marks(expanded);
     mark.into_iter().chain(forms.iter().map(|form| format!("{}\n", value(form)))).collect()
 }
 

@@ -86,7 +86,15 @@ fn code_of(subject: &Subject, id: FragmentId) -> Vec<((Entry, Code), String)> {
             &Body { locals: body.locals.clone(), statements: statements.to_vec() },
         )
         .translated(fragment.role);
-        ((entry, Code::Translated(copies::skeleton(&text))), text)
+        // A matcher that is code wants its tests' constants where rustc can see them.
+        let is_inlined = api.compiles_matcher && entry == Entry::Test;
+        (
+            (
+                entry,
+                Code::Translated(if is_inlined { text.clone() } else { copies::skeleton(&text) }),
+            ),
+            text,
+        )
     };
     let Some(test) = body.expression().filter(|_| entry == Entry::Test) else {
         return vec![translated(entry, &body.statements)];
@@ -140,7 +148,7 @@ pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
         ) || (subject.api.compiles_matcher && *entry == Entry::Test);
         let head = format!(
             "{place}    {}pub(in super::super) fn {name}{generics}(cx: &{machine}, fragment: u32, {declared}) -> {result} {{\n        let (rtl, options) = (&cx.context.rtl, &cx.options);\n",
-            if is_hot { "" } else { "#[inline(never)]\n    " }
+            if is_hot { "#[inline]\n    " } else { "#[inline(never)]\n    " }
         );
         let call = match code {
             Code::Translated(_) if matches!(entry, Entry::Settled { .. }) => {

@@ -29,9 +29,11 @@ struct Groups {
     others: Vec<Arc<Definition>>,
 }
 
-/// `written` with every compound form resolved into plain ones.
+/// `written` with every compound form resolved into plain ones. Insns move to the front,
+/// unless it `keeps_order`.
 pub(super) fn complete(
     written: Vec<Arc<Definition>>,
+    keeps_order: bool,
     diagnostics: &mut Diagnostics,
 ) -> Vec<Arc<Definition>> {
     use Code::*;
@@ -47,6 +49,9 @@ pub(super) fn complete(
             | DefineSpecialMemoryConstraint
             | DefineRelaxedMemoryConstraint
             | DefineAddressConstraint => groups.operands.push(definition),
+            DefineInsn if keeps_order && !groups.others.is_empty() => {
+                groups.others.push(definition)
+            }
             DefineInsn => groups.insns.push((definition, None)),
             DefineInsnAndSplit | DefineInsnAndRewrite => {
                 let (insn, split) = split::separate(&definition, diagnostics);
