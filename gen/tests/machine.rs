@@ -280,7 +280,7 @@ fn rustc_shows_the_line_of_a_fault_in_a_rust_fragment() {
 #[test]
 fn text_from_a_description_stays_text() {
     let description = r#"
-(define_constants [(ODD */`)])
+(define_constants [(ODD a*`b)])
 (define_attr "fn" "self,*/,1st" (const_string "self"))
 (define_insn "a\" */ {}" [(const_int 0)] "" "\"; panic!(); // */ \\ {%%}\n\t\001")
 (define_insn "type" [(const_int 1)] "" "* return \"*/ \\\" \\001 \\002\";")

@@ -36,7 +36,7 @@ const INPUTS: &[i64] = &[0, 1, -1, 5, 200, -129, 0x7fff_ffff, 0x1234_5678_9abc, 
 const VARIABLES: &[&str] = &["a", "b", "c", "v[0]", "v[2]", "*p"];
 
 fn expression(random: &mut Random, depth: usize) -> String {
-    let mut part = |random: &mut Random| expression(random, depth - 1);
+    let part = |random: &mut Random| expression(random, depth - 1);
     match if depth == 0 { random.below(2) } else { random.below(11) } {
         0 => random.pick(VARIABLES).into(),
         1 => format!("({})", random.pick(NUMBERS)),
@@ -83,7 +83,7 @@ fn statement(random: &mut Random, depth: usize, in_loop: bool) -> String {
         7 => format!("{{ int i = 2; do {} while (i--); }}", inner(random, true)),
         8 => format!("if ({value}) {{ {} a = 3; b ^= a; }}", random.pick(TYPES)),
         _ => {
-            let mut labels = vec!["case 0:", "case 1: case 5:", "default:", "case 2:"];
+            let mut labels = ["case 0:", "case 1: case 5:", "default:", "case 2:"];
             labels.rotate_left(random.below(4));
             let arms = labels.iter().skip(random.below(2)).map(|label| {
                 format!(

@@ -77,7 +77,7 @@ impl<'a> Printer<'a> {
     }
 
     /// The lines of a Rust fragment: what it may name, then its text, each line with its place.
-    pub fn as_written(mut self, fragment: &Fragment, sources: &Sources) -> String {
+    pub fn verbatim(mut self, fragment: &Fragment, sources: &Sources) -> String {
         self.inputs(fragment.role);
         for statement in &self.body.statements {
             let Statement::Let(id, Some(value)) = statement else { continue };

@@ -76,7 +76,7 @@ fn code_of(subject: &Subject, id: FragmentId) -> Vec<((Entry, Code), String)> {
     }
     if let Some(bindings) = fragments.rust_bindings(id) {
         return whole(Code::AsWritten(
-            Printer::new(api, bindings).as_written(fragment, subject.sources),
+            Printer::new(api, bindings).verbatim(fragment, subject.sources),
         ));
     }
     let Some(body) = fragments.body(id) else { return Vec::new() };
