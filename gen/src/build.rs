@@ -49,7 +49,7 @@ impl Build {
     ///
     /// If the input is at fault, this prints the errors and ends the build script with status 1.
     pub fn run(self) {
-        let mut session = Session::default();
+        let mut session = Session { is_last: true, ..Session::default() };
         let is_written = self.write(&mut session).is_some();
         for path in session.files_read() {
             println!("cargo::rerun-if-changed={}", path.display());

@@ -192,12 +192,11 @@ impl Generator for Machine {
     fn generate(&self, session: &mut Session) -> Option<String> {
         let mut description = Description::load_checked(&self.inputs, session)?;
         self.required.iter().for_each(|it| it.check(&description.model, session));
-        match self.section {
+        let text = match self.section {
             Some(section) => Some(emit::section(&description, section)),
-            None => {
-                description.fragments.translate_blocks(&description.model, session);
-                emit::machine(&description, &self.options, session)
-            }
-        }
+            None => emit::machine(&mut description, &self.options, session),
+        };
+        session.discard(description);
+        text
     }
 }

@@ -13,6 +13,8 @@ pub struct Session {
     pub(crate) sources: Sources,
     pub(crate) diagnostics: Diagnostics,
     pub(crate) progress: Progress,
+    /// Whether the process ends with this run.
+    pub(crate) is_last: bool,
 }
 
 impl Session {
@@ -33,6 +35,14 @@ impl Session {
 
     pub(crate) fn render(&self, style: Style) -> String {
         self.diagnostics.render(&self.sources, style)
+    }
+
+    /// Lets go of something large. Freeing a description takes a fifth of a run, so a process that
+    /// is about to end does not.
+    pub(crate) fn discard<T>(&self, value: T) {
+        if self.is_last {
+            std::mem::forget(value);
+        }
     }
 
     /// `value`, unless an error has been reported.

@@ -6,6 +6,7 @@ use machdesc_source::{Diagnostic, Span};
 
 use crate::build::write_if_changed;
 use crate::description::Inputs;
+use crate::fragments::headers::Headers;
 use crate::{Generator, Machine, Part, Section, Session};
 
 #[derive(clap::Args)]
@@ -77,6 +78,8 @@ pub(super) fn section(inputs: &Inputs, section: Section, session: &mut Session) 
 
 /// genmddeps
 pub(super) fn files(inputs: &Inputs, session: &mut Session) -> Option<String> {
-    crate::description::Description::load(inputs, session)?;
+    let (modes, expanded) = inputs.expand(session)?;
+    Headers::load(inputs, &expanded, &modes, session);
+    session.discard(expanded);
     Some(session.files_read().iter().map(|path| format!("{}\n", path.display())).collect())
 }

@@ -23,10 +23,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
     let mut description = Description::load(&args.inputs, session)?;
-    description.fragments.translate_blocks(&description.model, session);
     let parts = if args.only.is_empty() { Part::ALL.to_vec() } else { args.only.clone() };
-    let subject =
-        Subject::new(&description, &Options { parts, ..Options::default() }, &session.sources);
+    let subject = Subject::new(&mut description, &Options { parts, ..Options::default() }, session);
     Some(args.skeleton.as_ref().map_or_else(|| report(&subject), |ty| skeleton(&subject, ty)))
 }
 

@@ -158,7 +158,7 @@ impl Command {
 pub fn main(command: Option<&str>) -> ExitCode {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     arguments.splice(1..1, command.map(OsString::from));
-    let mut session = Session::default();
+    let mut session = Session { is_last: true, ..Session::default() };
     let command = Command::parse_from(arguments);
     let output =
         session.progress.clone().show_during(|| with_deep_stack(|| command.run(&mut session)));

@@ -55,8 +55,15 @@ pub(crate) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(description: &'a Description, options: &Options, sources: &'a Sources) -> Self {
-        let (needs, tables) = Needs::with_tables(description, &options.parts);
+    /// Translates what `options` need of `description`, and builds its tables.
+    pub fn new(
+        description: &'a mut Description,
+        options: &Options,
+        session: &'a mut Session,
+    ) -> Self {
+        description.fragments.evaluate_macros(&description.model, session);
+        let (needs, tables) = Needs::with_tables(description, &options.parts, session);
+        let (description, sources) = (&*description, &session.sources);
 
         let compiles_matcher = options.compiles_matcher && needs.parts.contains(&Part::Recognition);
         let api = Api { compiles_matcher, ..Api::new(description, &needs) };
@@ -91,7 +98,7 @@ impl<'a> Subject<'a> {
 
 /// The text of `machine.rs`.
 pub(crate) fn machine(
-    description: &Description,
+    description: &mut Description,
     options: &Options,
     session: &mut Session,
 ) -> Option<String> {
@@ -106,7 +113,8 @@ pub(crate) fn machine(
             .to_token_stream();
         file.items(quote!(type MachineHooks = #ty;));
     }
-    let subject = Subject::new(description, options, &session.sources);
+    let subject = Subject::new(description, options, session);
+    let description = subject.description;
     in_module(&mut file, "generated_machine", |file| {
         if subject.has_hooks_type {
             file.verbatim("use super::MachineHooks;\n");
@@ -125,6 +133,8 @@ pub(crate) fn machine(
         pipeline::emit(&subject, file);
         fragments::emit(&subject, file);
     });
+    let Subject { tables, .. } = subject;
+    session.discard(tables);
     session.if_sound(file.finish())
 }
 

@@ -91,6 +91,10 @@ impl Fragments {
         self.translate(model, session, |it| {
             it.language == Language::C && matches!(it.role, Role::Preparation | Role::Output)
         });
+    }
+
+    /// Finds the values of the port's macros that are numbers.
+    pub fn evaluate_macros(&mut self, model: &Model, session: &mut Session) {
         let rtl = Rtl::new(model.modes.table.clone());
         let build = Builder { rtl: &rtl, is_scalable: model.modes.is_scalable };
         // What only these macros name is no part of the generated API.

@@ -19,8 +19,16 @@ use crate::description::Description;
 use crate::expand::Expanded;
 use crate::model::StandardNames;
 
-/// The tables for `parts`.
+/// The tables for `parts`, ready to run in this program, where no option is known.
+#[cfg(feature = "cli")]
 pub(crate) fn build(description: &Description, parts: &[Part]) -> Tables {
+    let mut tables = encodable(description, parts);
+    tables.settle(|_| machdesc_rt::Truth::Unknown);
+    tables
+}
+
+/// The tables for `parts`.
+fn encodable(description: &Description, parts: &[Part]) -> Tables {
     let model = &description.model;
     let unspec_names = enum_values(&description.expanded, "unspec");
     let mut tables = Tables {
@@ -35,7 +43,6 @@ pub(crate) fn build(description: &Description, parts: &[Part]) -> Tables {
         ..Tables::default()
     };
     patterns::fill(&mut tables, description, parts);
-    tables.settle(|_| machdesc_rt::Truth::Unknown);
     tables.condition_texts = condition_texts(&tables, description);
     let has = |part| parts.contains(&part);
     if has(Part::Expansion) {

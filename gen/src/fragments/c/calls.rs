@@ -220,6 +220,10 @@ impl Lowerer<'_> {
     pub(super) fn call_named(&mut self, name: &str, mut arguments: Vec<Expr>) -> Expr {
         let (build, port) = (self.build, self.port);
         let word = vocabulary::word(name);
+        // Only a header's function of the same name could use the arguments again.
+        if word.is_some() && self.headers.declarations.symbol(name).is_none() {
+            return build.word(name, arguments);
+        }
         if let Some(call) = word.and_then(|word| build.call_word(word, arguments.clone())) {
             return call;
         }

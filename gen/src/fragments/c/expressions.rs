@@ -21,7 +21,7 @@ impl Lowerer<'_> {
         let assigned_before = self.assigned.len();
         let lowered = self.form(expr);
         // The assignments within it are lost, so nothing may be assumed of those variables.
-        if lowered.obstacle().is_some() {
+        if lowered.is_obstacle() {
             self.assigned[assigned_before..]
                 .iter()
                 .for_each(|id| self.locals[id.index()].is_shared = true);

@@ -198,7 +198,7 @@ impl Body {
     pub fn obstacle(&self) -> Option<String> {
         let mut first = None;
         self.each_expr(&mut |expr| {
-            if first.is_none() {
+            if first.is_none() && expr.is_obstacle() {
                 first = expr.obstacle();
             }
         });
@@ -240,6 +240,10 @@ impl Expr {
             Kind::Constant(value, _) => Some(value),
             _ => None,
         }
+    }
+
+    pub fn is_obstacle(&self) -> bool {
+        matches!(self.kind, Kind::Opaque(_) | Kind::Undeclared(_))
     }
 
     /// Why this very node is not understood, if it is not.

@@ -32,7 +32,7 @@ impl Expr {
     /// Whether nothing within it is opaque.
     pub fn is_understood(&self) -> bool {
         let mut is_understood = true;
-        self.each_expr(&mut |it| is_understood &= it.obstacle().is_none());
+        self.each_expr(&mut |it| is_understood &= !it.is_obstacle());
         is_understood
     }
 
