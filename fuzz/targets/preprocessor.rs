@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| _ = machdesc_fuzz::preprocessor(text));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    machdesc_fuzz::preprocessor(text);
+});

@@ -301,5 +301,9 @@ fn text_from_a_description_stays_text() {
             println!("{{:?}} {{:?}}", constants::ODD, attr::Fn::ALL.iter().map(|it| it.name()).collect::<Vec<_>>());
         }}"#
     ));
-    assert_snapshot!(printed, @"");
+    assert_snapshot!(printed, @r#"
+    "a\" */ {}" "\t\"; panic!(); // */  {%}\n\t\u{1}\n"
+    "type" "\t*/ \" \u{1} \u{2}\n"
+    "a*`b" ["self", "*/", "1st"]
+    "#);
 }
