@@ -3,6 +3,7 @@
 use heck::ToUpperCamelCase;
 use machdesc_rt::Code;
 use proc_macro2::Literal;
+use rustc_hash::FxHashSet;
 
 use super::names::Scope;
 use super::writer::doc_text;
@@ -113,15 +114,17 @@ pub(super) fn config(description: &Description, file: &mut RustFile) {
             .map(|id| &model[id])
     };
     let most = |count: &dyn Fn(&Pattern) -> usize| kept().map(count).max().unwrap_or(0).to_string();
-    let nodes = |pattern: &Pattern, codes: &[Code]| {
-        let all = pattern.written_rtl().iter().flat_map(|node| node.descendants());
-        all.filter(|node| codes.contains(&node.code)).count()
-    };
     let of_kind =
         |kind, count: usize, pattern: &Pattern| if pattern.kind == kind { count } else { 0 };
-    let has =
-        |code| kept().any(|it| it.kind == PatternKind::Insn && nodes(it, &[code]) > 0).to_string();
-    let duplicates = [Code::MatchDup, Code::MatchOpDup, Code::MatchParDup];
+    let (mut codes, mut most_duplicates) = (FxHashSet::default(), 0);
+    for insn in kept().filter(|it| it.kind == PatternKind::Insn) {
+        let all = insn.written_rtl().iter().flat_map(|node| node.descendants()).map(|it| it.code);
+        let duplicates = all
+            .inspect(|&code| _ = codes.insert(code))
+            .filter(|code| matches!(code, Code::MatchDup | Code::MatchOpDup | Code::MatchParDup));
+        most_duplicates = most_duplicates.max(duplicates.count());
+    }
+    let has = |code| codes.contains(&code).to_string();
     let rows = [
         (
             "MAX_RECOG_OPERANDS",
@@ -138,7 +141,7 @@ pub(super) fn config(description: &Description, file: &mut RustFile) {
         (
             "MAX_DUP_OPERANDS",
             "usize",
-            most(&|it| of_kind(PatternKind::Insn, nodes(it, &duplicates), it)),
+            most_duplicates.to_string(),
             "The most duplicates in an insn.",
         ),
         (

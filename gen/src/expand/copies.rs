@@ -1,5 +1,8 @@
 //! One copy of a definition for each combination of the values of its iterators.
+//!
+//! A copy differs little from the one before it, and shares every part that comes out the same.
 
+use std::mem::{swap, take};
 use std::sync::Arc;
 
 use machdesc_rt::{Code, CodeClass, ModeId};
@@ -7,6 +10,7 @@ use machdesc_source::Diagnostic;
 use smol_str::SmolStr;
 
 use super::fields::{attribute_field, condition_field};
+use super::form::are_shared;
 use super::iterators::{Entry, Group, MappingId};
 use super::template::{Slot, Template, TemplateReader, placeholders};
 use super::{
@@ -47,25 +51,20 @@ impl Expander<'_> {
         let count = self.count_copies(&iterators, form)?;
         self.spend(bytes.saturating_mul(count), form.span)?;
 
-        let mut definitions = Vec::with_capacity(count);
+        let (mut definitions, mut scratch) = (Vec::with_capacity(count), Scratch::default());
+        let mut previous = Field::Absent;
         for number in 0..count {
-            let mut copy = Copy {
-                expander: self,
-                values: self.combination(&iterators, number),
-                growth: 0,
-                warnings: Vec::new(),
-            };
-            let made = copy.definition(&template, &uses, form);
+            let mut copy = Copy::new(self, self.combination(&iterators, number), &mut scratch);
+            let made = copy.definition(&template, &previous, &uses, form);
             let (bindings, growth, warnings) = (copy.bindings(), copy.growth, copy.warnings);
             self.session.diagnostics.extend(warnings);
-            let mut definition = Definition {
-                node: Node::new(Code::Unknown, form.span, []),
-                language: self.language,
-                bindings,
-                overload: None,
+            let defined =
+                |(node, overload)| Definition { node, language: self.language, bindings, overload };
+            let definition = match made {
+                Ok(made) => defined(made),
+                Err(error) => return Err(defined((Node::nil(form.span), None)).with_origin(error)),
             };
-            (definition.node, definition.overload) =
-                made.map_err(|error| definition.with_origin(error))?;
+            previous = Field::Node(definition.node.clone());
             definitions.push(Arc::new(definition));
             self.spend(growth, form.span)?;
         }
@@ -126,9 +125,27 @@ struct Copy<'a, 'b> {
     /// The bytes that attribute values and conditions have added.
     growth: usize,
     warnings: Vec<Diagnostic>,
+    scratch: &'a mut Scratch,
 }
 
-impl<'a> Copy<'a, '_> {
+/// Where parts are put together, so that only those that are new get memory of their own.
+#[derive(Default)]
+struct Scratch {
+    fields: Vec<Field>,
+    nodes: Vec<Arc<Node>>,
+    text: String,
+    next_text: String,
+}
+
+impl<'a, 'b> Copy<'a, 'b> {
+    fn new(
+        expander: &'a Expander<'b>,
+        values: Vec<(MappingId, &'a Entry)>,
+        scratch: &'a mut Scratch,
+    ) -> Self {
+        Copy { expander, values, growth: 0, warnings: Vec::new(), scratch }
+    }
+
     fn bindings(&self) -> Vec<Binding> {
         let binding = |&(id, entry): &(MappingId, &Entry)| Binding {
             iterator: self.expander.mappings[id].name.value.clone(),
@@ -148,10 +165,11 @@ impl<'a> Copy<'a, '_> {
     fn definition(
         &mut self,
         template: &Template,
+        previous: &Field,
         uses: &[MappingId],
         form: &Syntax,
     ) -> Outcome<(Arc<Node>, Option<Overload>)> {
-        let mut node = match self.field(template)? {
+        let mut node = match self.field(template, previous)? {
             Field::Node(node) if is_definition(node.code) => Arc::unwrap_or_clone(node),
             _ => {
                 return Err(Diagnostic::error(form.span, "this is not a definition")
@@ -265,42 +283,66 @@ impl<'a> Copy<'a, '_> {
         Ok(())
     }
 
-    fn field(&mut self, template: &Template) -> Outcome<Field> {
+    /// `template`, filled in. `previous` is what it became in the copy before.
+    fn field(&mut self, template: &Template, previous: &Field) -> Outcome<Field> {
         Ok(match template {
             Template::Fixed(field) => field.clone(),
-            Template::Text(text) => Field::string(self.substitute(text)?, text.span),
+            Template::Text(text) => match (self.substitute(text)?, previous) {
+                (value, Field::Text(old)) if old.value == value => {
+                    Field::string(old.value.clone(), text.span)
+                }
+                (value, _) => Field::string(value, text.span),
+            },
             Template::Int(slot, span) => match self.slot(Group::Int, slot)? {
                 IteratorValue::Int(value) => Field::Int(value, *span),
                 _ => Field::Absent,
             },
-            Template::Vector(elements) => {
-                let mut nodes = Vec::with_capacity(elements.len());
-                for element in elements {
-                    if let Field::Node(node) = self.field(element)? {
-                        nodes.push(node);
-                    }
-                }
-                Field::Vector(nodes.into())
-            }
+            Template::Vector(elements) => self.vector(elements, previous)?,
             Template::Node { code, mode, span, fields } => {
-                let mut node = Node {
-                    code: Code::Unknown,
-                    mode: ModeId::VOID,
-                    span: *span,
-                    fields: Box::default(),
-                };
-                if let (IteratorValue::Code(code), IteratorValue::Mode(mode)) =
-                    (self.slot(Group::Code, code)?, self.slot(Group::Mode, mode)?)
-                {
-                    (node.code, node.mode) = (code, mode);
-                }
-                let mut filled = Vec::with_capacity(fields.len());
-                for field in fields {
-                    filled.push(self.field(field)?);
-                }
-                Field::Node(Arc::new(Node { fields: filled.into(), ..node }))
+                let (code, mode) =
+                    match (self.slot(Group::Code, code)?, self.slot(Group::Mode, mode)?) {
+                        (IteratorValue::Code(code), IteratorValue::Mode(mode)) => (code, mode),
+                        _ => (Code::Unknown, ModeId::VOID),
+                    };
+                self.node(
+                    Node { code, mode, span: *span, fields: Box::default() },
+                    fields,
+                    previous,
+                )?
             }
         })
+    }
+
+    fn vector(&mut self, elements: &[Template], previous: &Field) -> Outcome<Field> {
+        let (start, old) = (self.scratch.nodes.len(), previous.nodes());
+        for (index, element) in elements.iter().enumerate() {
+            let old = old.get(index).cloned().map_or(Field::Absent, Field::Node);
+            if let Field::Node(node) = self.field(element, &old)? {
+                self.scratch.nodes.push(node);
+            }
+        }
+        let nodes = self.scratch.nodes.drain(start..);
+        Ok(match previous {
+            Field::Vector(_) if are_shared(nodes.as_slice(), old) => previous.clone(),
+            _ => Field::Vector(nodes.collect()),
+        })
+    }
+
+    /// `head`, with `fields` filled in.
+    fn node(&mut self, head: Node, fields: &[Template], previous: &Field) -> Outcome<Field> {
+        let (start, old) = (self.scratch.fields.len(), previous.nodes().first());
+        for (index, field) in fields.iter().enumerate() {
+            let old = old.and_then(|old| old.fields.get(index));
+            let filled = self.field(field, old.unwrap_or(&Field::Absent))?;
+            self.scratch.fields.push(filled);
+        }
+        let fields = self.scratch.fields.drain(start..);
+        let same = old.filter(|old| {
+            (old.code, old.mode, old.span) == (head.code, head.mode, head.span)
+                && old.has_fields(fields.as_slice())
+        });
+        let new = || Arc::new(Node { fields: fields.collect(), ..head });
+        Ok(Field::Node(same.cloned().unwrap_or_else(new)))
     }
 
     fn slot(&mut self, group: Group, slot: &Slot) -> Outcome<IteratorValue> {
@@ -322,13 +364,9 @@ impl<'a> Copy<'a, '_> {
     /// at its first value. Real ports depend on that.
     fn left_over_value(&mut self, name: &Text) -> Option<SmolStr> {
         let expander = Some(self.expander).filter(|_| self.values.is_empty())?;
-        let earlier = Copy {
-            expander,
-            values: expander.combination(&expander.last_iterators, 0),
-            growth: 0,
-            warnings: Vec::new(),
-        };
-        let (iterator, value) = earlier.lookup(&name.value, name).ok()??;
+        let values = expander.combination(&expander.last_iterators, 0);
+        let (iterator, value) =
+            Copy::new(expander, values, self.scratch).lookup(&name.value, name).ok()??;
         let message =
             format!("no iterator is in use here, so `<{}>` is `{value}` by accident", name.value);
         let note = format!(
@@ -356,16 +394,18 @@ impl<'a> Copy<'a, '_> {
     }
 
     /// `text` with every attribute that has a value replaced, and so on in those values.
-    fn substitute(&mut self, text: &Text) -> Outcome<SmolStr> {
-        let mut current = text.value.clone();
+    fn substitute(&mut self, text: &Text) -> Outcome<&str> {
+        let (mut current, mut result) =
+            (take(&mut self.scratch.text), take(&mut self.scratch.next_text));
+        text.value.as_str().clone_into(&mut current);
         for _ in 0..MAX_ROUNDS {
-            let (mut result, mut copied) = (String::new(), 0);
+            let mut copied = 0;
+            result.clear();
             for (start, name) in placeholders(&current) {
                 if let Some((_, value)) = self
                     .lookup(name, text)?
                     .filter(|_| result.len() <= text.value.len() + MAX_TEXT_GROWTH)
                 {
-                    result.reserve(current.len() - copied + value.len());
                     result.push_str(&current[copied..start]);
                     result.push_str(&value);
                     copied = start + name.len() + 2;
@@ -373,9 +413,11 @@ impl<'a> Copy<'a, '_> {
             }
             if copied == 0 {
                 self.growth += current.len().saturating_sub(text.value.len());
-                return Ok(current);
+                (self.scratch.text, self.scratch.next_text) = (current, result);
+                return Ok(&self.scratch.text);
             }
-            current = (result + &current[copied..]).into();
+            result.push_str(&current[copied..]);
+            swap(&mut current, &mut result);
         }
         Err(Diagnostic::error(
             text.span,
@@ -386,9 +428,10 @@ impl<'a> Copy<'a, '_> {
     /// The value of `attribute` or `ITERATOR:attribute`, and the iterator that gives it.
     fn lookup(&self, name: &str, at: &Text) -> Outcome<Option<(MappingId, SmolStr)>> {
         let mappings = &self.expander.mappings;
-        let (only, attribute) = name
-            .split_once(':')
-            .map_or((None, name), |(iterator, attribute)| (Some(iterator), attribute));
+        let (only, attribute) = match name.bytes().position(|byte| byte == b':') {
+            Some(colon) => (Some(&name[..colon]), &name[colon + 1..]),
+            None => (None, name),
+        };
         let attributes = mappings.attributes(attribute);
         let mut found: Option<(MappingId, SmolStr)> = None;
         for &(id, current) in &self.values {

@@ -1,5 +1,6 @@
 //! A description after expansion: plain definitions, each with the place and values that made it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -203,12 +204,21 @@ impl Node {
     }
 
     /// The expressions directly within this one, those in its vectors too.
-    pub fn children(&self) -> impl DoubleEndedIterator<Item = &Arc<Node>> {
-        self.fields.iter().flat_map(|field| match field {
-            Field::Node(node) => std::slice::from_ref(node),
-            Field::Vector(nodes) => nodes,
-            _ => &[],
-        })
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = &Arc<Node>> + Clone {
+        self.fields.iter().flat_map(Field::nodes)
+    }
+
+    /// Whether `fields` are this node's, with the very same expressions in them.
+    pub fn has_fields(&self, fields: &[Field]) -> bool {
+        let is_same = |pair| match pair {
+            (&Field::Absent, &Field::Absent) => true,
+            (Field::Node(a), Field::Node(b)) => Arc::ptr_eq(a, b),
+            (Field::Vector(a), Field::Vector(b)) => are_shared(a, b),
+            (Field::Text(a), Field::Text(b)) => a.span == b.span && a.value == b.value,
+            (Field::Int(a, here), Field::Int(b, there)) => (a, here) == (b, there),
+            _ => false,
+        };
+        self.fields.len() == fields.len() && self.fields.iter().zip(fields).all(is_same)
     }
 
     /// A node without a mode.
@@ -251,14 +261,25 @@ impl Node {
         self.with(index, Field::string(value, self.field_span(index)))
     }
 
-    /// A copy with `map` applied to each of the [`children`](Self::children), in order.
-    pub fn map_children(&self, mut map: impl FnMut(&Arc<Node>) -> Arc<Node>) -> Arc<Node> {
-        let field = |field: &Field| match field {
-            Field::Node(node) => Field::Node(map(node)),
-            Field::Vector(nodes) => Field::Vector(nodes.iter().map(&mut map).collect()),
-            other => other.clone(),
-        };
-        Arc::new(Node { fields: self.fields.iter().map(field).collect(), ..*self })
+    /// This with `map` applied to each of the [`children`](Self::children), in order. It is only
+    /// copied if one changes.
+    pub fn map_children(
+        self: &Arc<Node>,
+        mut map: impl FnMut(&Arc<Node>) -> Arc<Node>,
+    ) -> Arc<Node> {
+        let mut result = self.clone();
+        for (index, field) in self.fields.iter().enumerate() {
+            for (place, child) in field.nodes().iter().enumerate() {
+                let mapped = map(child);
+                if !Arc::ptr_eq(&mapped, child) {
+                    match &mut Arc::make_mut(&mut result).fields[index] {
+                        Field::Vector(nodes) => Arc::make_mut(nodes)[place] = mapped,
+                        single => *single = Field::Node(mapped),
+                    }
+                }
+            }
+        }
+        result
     }
 
     /// The field that holds the constraints, if this is an operand that has any.
@@ -270,10 +291,13 @@ impl Node {
         }
     }
 
-    /// A copy with `map` applied to every constraint string.
-    pub fn map_constraints(&self, map: &impl Fn(&str) -> String) -> Arc<Node> {
+    /// This with `map` applied to every constraint string.
+    pub fn map_constraints(self: &Arc<Node>, map: &impl Fn(&str) -> Cow<'_, str>) -> Arc<Node> {
         match self.constraint_field() {
-            Some(field) => self.with_str(field, map(self.str(field))),
+            Some(field) => match map(self.str(field)) {
+                mapped if self.text(field).is_some_and(|old| old.value == *mapped) => self.clone(),
+                mapped => self.with_str(field, &*mapped),
+            },
             None => self.map_children(|child| child.map_constraints(map)),
         }
     }
@@ -295,6 +319,20 @@ impl Field {
     pub fn string(value: impl Into<SmolStr>, span: Span) -> Field {
         Field::Text(Text { value: value.into(), span })
     }
+
+    /// Its expression, or those of its vector.
+    pub fn nodes(&self) -> &[Arc<Node>] {
+        match self {
+            Field::Node(node) => std::slice::from_ref(node),
+            Field::Vector(nodes) => nodes,
+            _ => &[],
+        }
+    }
+}
+
+/// Whether two lists hold the very same expressions.
+pub(super) fn are_shared(first: &[Arc<Node>], second: &[Arc<Node>]) -> bool {
+    first.iter().map(Arc::as_ptr).eq(second.iter().map(Arc::as_ptr))
 }
 
 /// The test that both hold, as GCC writes it. An empty one always holds.
@@ -302,6 +340,6 @@ pub(crate) fn join_conditions(first: &str, second: &str) -> SmolStr {
     match (first, second) {
         ("", only) | (only, "") => only.into(),
         _ if first == second => first.into(),
-        _ => format!("({first}) && ({second})").into(),
+        _ => ["(", first, ") && (", second, ")"].concat().into(),
     }
 }

@@ -80,12 +80,8 @@ fn code_of(subject: &Subject, id: FragmentId) -> Vec<((Entry, Code), String)> {
         ));
     }
     let Some(body) = fragments.body(id) else { return Vec::new() };
-    let translated = |entry, statements: &[Statement]| {
-        let text = Printer::new(
-            api,
-            &Body { locals: body.locals.clone(), statements: statements.to_vec() },
-        )
-        .translated(fragment.role);
+    let translated = |entry, body: &Body| {
+        let text = Printer::new(api, body).translated(fragment.role);
         // A matcher that is code wants its tests' constants where rustc can see them.
         let is_inlined = api.compiles_matcher && entry == Entry::Test;
         (
@@ -97,7 +93,7 @@ fn code_of(subject: &Subject, id: FragmentId) -> Vec<((Entry, Code), String)> {
         )
     };
     let Some(test) = body.expression().filter(|_| entry == Entry::Test) else {
-        return vec![translated(entry, &body.statements)];
+        return vec![translated(entry, body)];
     };
     let (fixed, rest): (Vec<&Expr>, Vec<&Expr>) = conjuncts(test)
         .into_iter()
@@ -107,7 +103,8 @@ fn code_of(subject: &Subject, id: FragmentId) -> Vec<((Entry, Code), String)> {
         .filter_map(|(entry, tests)| {
             let both =
                 |a, b| Expr::new(Type::Bool, Kind::Binary(BinaryOp::And, Box::new(a), Box::new(b)));
-            Some(translated(entry, &[Statement::Return(tests.into_iter().cloned().reduce(both)?)]))
+            let statements = vec![Statement::Return(tests.into_iter().cloned().reduce(both)?)];
+            Some(translated(entry, &Body { locals: body.locals.clone(), statements }))
         });
     parts.collect()
 }

@@ -37,8 +37,7 @@ pub(super) fn separate(
         true => Field::Vector([repeated(&Node::as_one(node.vector(RTL), node.span))].into()),
         false => node.fields[SPLIT_CONDITION + 1].clone(),
     };
-    let matched =
-        node.vector(RTL).iter().map(|rtl| rtl.map_constraints(&|_| String::new())).collect();
+    let matched = node.vector(RTL).iter().map(|rtl| rtl.map_constraints(&|_| "".into())).collect();
     let split =
         [Field::Vector(matched), Field::string(condition, span), replacement, preparation.clone()];
     let insn = [&node.fields[..SETTINGS], std::slice::from_ref(settings)].concat();

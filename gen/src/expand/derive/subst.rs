@@ -5,7 +5,9 @@
 //! lowest free numbers. Every alternative of the pattern meets every alternative of the subst.
 //! A pattern that asks for a subst which does not match it is dropped.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::iter::repeat_n;
 use std::sync::Arc;
 
 use machdesc_rt::{Code, ModeId};
@@ -85,7 +87,7 @@ fn rewrite(pattern: &Node, subst: &Node) -> Outcome<Option<Arc<Node>>> {
         builder.reserve_captured_numbers(output)?;
         let built = builder.build(output);
         let built = builder.repeats_as_duplicates(&built);
-        rtl.push(if is_insn { built } else { built.map_constraints(&|_| String::new()) });
+        rtl.push(if is_insn { built } else { built.map_constraints(&|_| "".into()) });
     }
     let mut result = pattern.clone();
     result.fields[RTL] = Field::Vector(rtl.into());
@@ -130,23 +132,22 @@ fn split_modifier(list: &str) -> (&str, &str) {
 }
 
 /// `a,b` as `a,b,a,b`.
-fn repeat_list(list: &str, times: usize) -> String {
+fn repeat_list(list: &str, times: usize) -> Cow<'_, str> {
     match split_modifier(list.trim_start()) {
-        ("", "") => String::new(),
+        ("", "") => "".into(),
         _ if times < 2 => list.into(),
-        (modifier, rest) => format!("{modifier}{}", vec![rest; times].join(",")),
+        (modifier, rest) => (modifier.to_owned() + &vec![rest; times].join(",")).into(),
     }
 }
 
 /// `a,b` as `a,a,b,b`.
 fn repeat_each(list: &str, times: usize) -> String {
-    match split_modifier(list.trim_start()) {
-        ("", "") => String::new(),
-        (modifier, rest) => format!(
-            "{modifier}{}",
-            rest.split(',').map(|item| vec![item; times].join(",")).collect::<Vec<_>>().join(",")
-        ),
+    let (modifier, rest) = split_modifier(list.trim_start());
+    if modifier.is_empty() && rest.is_empty() {
+        return String::new();
     }
+    let items: Vec<_> = rest.split(',').flat_map(|item| repeat_n(item, times)).collect();
+    modifier.to_owned() + &items.join(",")
 }
 
 /// The part of the pattern that each operand of the subst's input has matched.
@@ -156,15 +157,18 @@ struct Captures(FxHashMap<i64, Arc<Node>>);
 impl Captures {
     fn match_all<'a>(
         &mut self,
-        nodes: impl Iterator<Item = &'a Arc<Node>>,
-        inputs: impl Iterator<Item = &'a Arc<Node>>,
+        nodes: impl Iterator<Item = &'a Arc<Node>> + Clone,
+        inputs: impl Iterator<Item = &'a Arc<Node>> + Clone,
     ) -> Outcome<bool> {
-        let (nodes, inputs): (Vec<_>, Vec<_>) = (nodes.collect(), inputs.collect());
-        let mut all = nodes.len() == inputs.len();
-        for (node, input) in nodes.into_iter().zip(inputs) {
-            all = all && self.matches(node, input)?;
+        if nodes.clone().count() != inputs.clone().count() {
+            return Ok(false);
         }
-        Ok(all)
+        for (node, input) in nodes.zip(inputs) {
+            if !self.matches(node, input)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Only an operand's mode and predicate are compared; of other RTL, the code alone.

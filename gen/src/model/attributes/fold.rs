@@ -149,6 +149,13 @@ impl<'a> Folder<'a> {
         self.keep(folded)
     }
 
+    /// The value of the first of `arms` whose test holds, or else `otherwise`, folded.
+    pub fn first_of(&mut self, arms: &[(ExprId, ExprId)], otherwise: i64) -> ExprId {
+        let otherwise = self.exprs.constant(otherwise);
+        let folded = self.fold_cond(arms, otherwise);
+        self.keep(folded)
+    }
+
     /// The values that `id` stands for.
     pub fn values(&self, id: ValuesId) -> Option<&[i64]> {
         self.value_sets[id.index()].as_deref()

@@ -5,16 +5,19 @@ use machdesc_rt::pipeline::ReservationId;
 use machdesc_rt::{FragmentId, Truth};
 use rustc_hash::FxHashMap;
 
-use crate::model::attributes::{Attributes, Folder, Values, ValuesId};
+use crate::model::attributes::{Attributes, Exprs, Folder, Values, ValuesId};
 use crate::model::{PatternId, Pool};
 
 /// The choice among all reservations. It is by far the largest expression, but it only sees the
-/// values that its attributes can have, and many insns agree on those.
+/// values that its attributes can have, and many insns agree on those. Most tests fail on one
+/// attribute alone, and are ruled out without being folded.
 pub(super) struct ReservationChoice {
-    /// The number of the first reservation whose test holds, or -1.
-    written: ExprId,
+    /// Each test, and the number of its reservation. The first that holds is chosen, or else -1.
+    arms: Vec<(ExprId, ExprId)>,
     reads: Pool<AttributeId>,
     reads_alternative: bool,
+    /// By arm: whether it can hold if an attribute has those values.
+    open_arms: FxHashMap<(AttributeId, ValuesId), Vec<bool>>,
     folded: FxHashMap<(Vec<ValuesId>, Option<usize>), ExprId>,
 }
 
@@ -23,21 +26,45 @@ impl ReservationChoice {
         let exprs = &mut folder.exprs;
         let tests = attributes.reservation_tests.iter().zip(0..);
         let arms = tests.map(|(&test, number)| (test, exprs.constant(number))).collect();
-        let otherwise = exprs.constant(-1);
-        let written = exprs.add(Expr::Cond { arms, otherwise });
         let (mut reads, mut reads_alternative) = (Pool::default(), false);
-        exprs.walk(written, &mut |expr| {
-            reads.extend(expr.attribute());
-            reads_alternative |= matches!(expr, Expr::IsAlternative { .. });
-        });
-        ReservationChoice { written, reads, reads_alternative, folded: FxHashMap::default() }
+        for &test in &attributes.reservation_tests {
+            exprs.walk(test, &mut |expr| {
+                reads.extend(expr.attribute());
+                reads_alternative |= matches!(expr, Expr::IsAlternative { .. });
+            });
+        }
+        let (open_arms, folded) = Default::default();
+        ReservationChoice { arms, reads, reads_alternative, open_arms, folded }
     }
 
     /// The choice for the alternative that `folder` is at.
     pub fn fold(&mut self, folder: &mut Folder<'_>) -> ExprId {
         let values = self.reads.iter().map(|&attribute| folder.attribute(attribute).1).collect();
         let alternative = folder.alternative().filter(|_| self.reads_alternative);
-        *self.folded.entry((values, alternative)).or_insert_with(|| folder.expr(self.written))
+        *self.folded.entry((values, alternative)).or_insert_with_key(|(values, _)| {
+            let mut is_open = vec![true; self.arms.len()];
+            for (&attribute, &values) in self.reads.iter().zip(values) {
+                let Some(possible @ [_, ..]) = folder.values(values) else { continue };
+                let allowed = self.open_arms.entry((attribute, values)).or_insert_with(|| {
+                    let tests = self.arms.iter().map(|arm| arm.0);
+                    tests.map(|test| allows(&folder.exprs, test, attribute, possible)).collect()
+                });
+                is_open.iter_mut().zip(allowed).for_each(|(is_open, allowed)| *is_open &= *allowed);
+            }
+            let open = self.arms.iter().zip(is_open).filter(|it| it.1).map(|it| *it.0);
+            folder.first_of(&open.collect::<Vec<_>>(), -1)
+        })
+    }
+}
+
+/// False if `test` demands a value of `attribute` that is not `possible`.
+fn allows(exprs: &Exprs, test: ExprId, attribute: AttributeId, possible: &[i64]) -> bool {
+    match &exprs[test] {
+        Expr::All { tests } => tests.iter().all(|&it| allows(exprs, it, attribute, possible)),
+        Expr::Is { attribute: tested, values } if *tested == attribute => {
+            possible.iter().any(|value| values.binary_search(value).is_ok())
+        }
+        _ => true,
     }
 }
 
