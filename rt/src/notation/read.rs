@@ -9,7 +9,7 @@ use super::{Error, FLAGS, is_list, unspec_names};
 use crate::tables::Tables;
 use crate::{Code, Field, Flag, ModeId, Rtl, Rtx, insn_field};
 
-/// How deep expressions can nest.
+/// How deep expressions can nest. The reader recurses, on whatever stack its caller has.
 pub const MAX_NESTING: usize = 100;
 /// The longest that `repeated xN` can make a vector.
 const MAX_REPEATS: usize = 4096;
