@@ -25,6 +25,8 @@ pub struct State<'a> {
     tables: &'a PipelineTables,
     /// By `AutomatonId`.
     lanes: Vec<Lane<'a>>,
+    /// A bit for each lane, set if it may hold a reservation. Those of other CPUs never do.
+    busy: Vec<u64>,
 }
 
 /// A [`State`] to come back to. It is far smaller than a clone.
@@ -57,11 +59,13 @@ impl<'a> State<'a> {
             }
             Automaton::OnDemand { rules } => Lane::on_demand(rules),
         };
-        State { tables, lanes: tables.automata.iter().map(lane).collect() }
+        let busy = vec![0; tables.automata.len().div_ceil(64)];
+        State { tables, lanes: tables.automata.iter().map(lane).collect(), busy }
     }
 
     /// Empties the pipeline.
     pub fn reset(&mut self) {
+        self.busy.fill(0);
         for lane in &mut self.lanes {
             lane.current = 0;
             lane.trim();
@@ -87,6 +91,7 @@ impl<'a> State<'a> {
             for &(automaton, _) in &self.tables[reservation].inputs {
                 let lane = &mut self.lanes[automaton.index()];
                 lane.current = lane.trial;
+                self.mark_busy(automaton);
             }
         }
         can_issue
@@ -94,10 +99,16 @@ impl<'a> State<'a> {
 
     /// Goes to the next cycle. Under `collapse-ndfa`, that makes the choices that are open.
     pub fn advance(&mut self) {
-        // An empty automaton stays empty, and those of other CPUs all are.
-        for lane in self.lanes.iter_mut().filter(|lane| lane.current != 0) {
-            lane.current = lane.after_cycle(lane.current);
-            lane.trim();
+        for (lanes, busy) in self.lanes.chunks_mut(64).zip(&mut self.busy) {
+            let mut left = core::mem::take(busy);
+            while left != 0 {
+                let index = left.trailing_zeros();
+                left &= left - 1;
+                let lane = &mut lanes[index as usize];
+                lane.current = lane.after_cycle(lane.current);
+                lane.trim();
+                *busy |= u64::from(lane.current != 0) << index;
+            }
         }
     }
 
@@ -171,7 +182,13 @@ impl<'a> State<'a> {
                 Saved::Row(row) => lane.current = *row,
                 Saved::Occupancies(state) => lane.enter(state),
             }
+            self.mark_busy(*automaton);
         }
+    }
+
+    #[inline]
+    fn mark_busy(&mut self, automaton: AutomatonId) {
+        self.busy[automaton.index() / 64] |= 1 << (automaton.index() % 64);
     }
 }
 
