@@ -1,5 +1,7 @@
 //! `machdesc genrecog`, under GCC's name for it.
 
+mod allocator;
+
 fn main() -> std::process::ExitCode {
     machdesc::cli::main(Some("genrecog"))
 }

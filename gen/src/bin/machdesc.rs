@@ -1,5 +1,7 @@
 //! The `machdesc` program.
 
+mod allocator;
+
 fn main() -> std::process::ExitCode {
     machdesc::cli::main(None)
 }
