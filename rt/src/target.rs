@@ -84,8 +84,8 @@ pub trait Evaluator {
         Truth::Unknown
     }
 
-    /// Fills in `found`, which is blank, with the first match. A machine whose matcher is code has
-    /// its own.
+    /// Does the work of [`recognize_into`](crate::recog::recognize_into). A machine whose matcher
+    /// is code has its own.
     #[inline]
     fn first_match(&self, pattern: Rtx, insn: Rtx, found: &mut crate::Match) -> bool {
         crate::recog::first_in_tables(self, pattern, insn, found)

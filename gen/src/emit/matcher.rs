@@ -9,7 +9,7 @@ use machdesc_rt::tables::{
     Decision, DecisionId, Form, Predicate, Property, Rule, Shape, ShapeField, ShapeId, Step,
     Tables, Test,
 };
-use machdesc_rt::{CodeSet, FragmentId, ModeId};
+use machdesc_rt::{Code, CodeSet, FragmentId, ModeId};
 use rustc_hash::FxHashMap;
 
 use super::{RustFile, Subject};
@@ -32,12 +32,18 @@ pub(super) fn emit(subject: &Subject, calls: &FxHashMap<FragmentId, String>, fil
             "\n    {attribute}pub(in super::super) fn {name}{generics}(cx: &{machine}, {parameters}) -> bool {{\n        let rtl = &cx.context.rtl;\n{body}    }}\n"
         ));
     };
-    let root = matcher
-        .decisions
-        .len()
-        .checked_sub(1)
-        .map_or("false".into(), |it| writer.goto(DecisionId::new(it)));
-    function("#[inline]\n    ", "recognize".into(), PARAMETERS, format!("        {root}\n"));
+    let root = writer.root();
+    let operands_up_to = |shape: &Shape| match shape {
+        Shape::Operand { number, .. } => number + 1,
+        _ => 0,
+    };
+    let most_operands = tables.shapes.iter().map(operands_up_to).max().unwrap_or(0);
+    let body = format!(
+        "        found.insn = rt::InsnId::NOTHING;
+        found.operands[..{most_operands}].fill(rt::Rtx::NIL);
+        {root}\n"
+    );
+    function("#[inline]\n    ", "recognize".into(), PARAMETERS, body);
     for (index, decision) in matcher.decisions.iter().enumerate() {
         if let Decision::Switch { path, property, cases, otherwise } = decision {
             function(
@@ -60,9 +66,15 @@ pub(super) fn emit(subject: &Subject, calls: &FxHashMap<FragmentId, String>, fil
     for (index, predicate) in tables.predicates.iter().enumerate() {
         let parameters = "op: rt::Rtx, mode: rt::ModeId";
         // The case of a register is small enough to stand wherever the predicate is called.
-        let register = writer.test(&predicate.by_code[0]);
+        let (is_register, holds) = match predicate.takes_any_register() {
+            true => (
+                "rtl.words().is(op, rt::Code::Reg, mode)",
+                "rt::Evaluator::is_operand_register(cx, op).is_sure()".into(),
+            ),
+            false => ("rtl.is(op, rt::Code::Reg)", writer.test(&predicate.by_code[0])),
+        };
         let body = format!(
-            "        if gcc::REG_P(rtl, op) {{ {register} }} else {{ predicate_{index}_on_others(cx, op, mode) }}\n"
+            "        if {is_register} {{ {holds} }} else {{ predicate_{index}_on_others(cx, op, mode) }}\n"
         );
         function(
             if predicate.by_code[0].parts().is_empty() { "#[inline(always)]\n    " } else { "" },
@@ -108,6 +120,23 @@ struct Checks {
 impl Writer<'_> {
     fn mode(&self, mode: ModeId) -> String {
         format!("mode::{}", self.subject.api.modes[mode.index()])
+    }
+
+    /// Most insns are a `set`, which a comparison finds sooner than a table of jumps does.
+    fn root(&self) -> String {
+        let decisions = &self.tables.insn_matcher.decisions;
+        let Some(root) = decisions.last() else { return "false".into() };
+        let any = self.goto(DecisionId::new(decisions.len() - 1));
+        if let Decision::Switch { path, property: Property::Code, cases, .. } = root
+            && path.is_empty()
+            && let Some(&(_, set)) = cases.iter().find(|it| it.0 == Code::Set as i64)
+        {
+            return format!(
+                "if rtl.is(x, rt::Code::Set) {{ {} }} else {{ {any} }}",
+                self.goto(set)
+            );
+        }
+        any
     }
 
     fn goto(&self, decision: DecisionId) -> String {
@@ -162,7 +191,9 @@ impl Writer<'_> {
             .duplicates
             .iter()
             .map(|(number, x)| format!("rtl.equal({}, {x})", operand(*number)));
-        let mut text = checks.structure.clone();
+        // Hooks may make RTL, so the words are given back before the predicates run.
+        let mut text =
+            format!("        let words = rtl.words();\n{}        drop(words);\n", checks.structure);
         checks
             .predicates
             .iter()
@@ -174,10 +205,9 @@ impl Writer<'_> {
             .iter()
             .for_each(|(number, x)| _ = writeln!(text, "        found.operands[{number}] = {x};"));
         if let Some(condition) = rule.condition {
-            let (test, undo) = (
-                self.fragment(condition, "operands: &found.operands, insn"),
-                "found.operands = [rt::Rtx::NIL; rt::MAX_OPERANDS];",
-            );
+            let test = self.fragment(condition, "operands: &found.operands, insn");
+            let count = checks.operands.iter().map(|it| it.0 + 1).max().unwrap_or(0);
+            let undo = format!("found.operands[..{count}].fill(rt::Rtx::NIL);");
             _ = writeln!(text, "        if !{test} {{ {undo} return false; }}");
         }
         text + &format!("        found.insn = rt::InsnId({});\n        true\n", rule.pattern)
@@ -194,16 +224,11 @@ impl Writer<'_> {
             |field: usize, index: usize| format!("rtl.element(rtl.vector({x}, {field}), {index})");
         match &self.tables[shape] {
             Shape::Node { code, mode, fields } => {
-                let mode = if *mode == ModeId::VOID {
-                    String::new()
-                } else {
-                    format!(" || rtl.mode({x}) != {}", self.mode(*mode))
-                };
-                refuse(checks, format!("!rtl.is({x}, rt::Code::{code:?}){mode}"));
+                refuse(checks, format!("!words.is({x}, rt::Code::{code:?}, {})", self.mode(*mode)));
                 for (index, field) in fields.iter().enumerate() {
                     match field {
                         ShapeField::Exp { shape } => {
-                            self.shape(*shape, format!("rtl.exp({x}, {index})"), checks)
+                            self.shape(*shape, format!("words.exp({x}, {index})"), checks)
                         }
                         ShapeField::Int { value } => {
                             refuse(checks, format!("rtl.int_field({x}, {index}) != {value}"))
@@ -231,7 +256,7 @@ impl Writer<'_> {
                         if *form == Form::Parallel {
                             element(0, index)
                         } else {
-                            format!("rtl.exp({x}, {index})")
+                            format!("words.exp({x}, {index})")
                         },
                         checks,
                     );
@@ -261,8 +286,9 @@ impl Writer<'_> {
     }
 
     fn predicate(&self, predicate: &Predicate) -> String {
-        let mut text =
-            String::from("        match rtl.code(op) {\n            rt::Code::Unknown => false,\n");
+        let mut text = String::from(
+            "        match rtl.code(op) {\n            rt::Code::Unknown | rt::Code::Reg => false,\n",
+        );
         for (code, test) in Predicate::COMMON_CODES.iter().zip(&predicate.by_code).skip(1) {
             _ = writeln!(text, "            rt::Code::{code:?} => {},", self.test(test));
         }

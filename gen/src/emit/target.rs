@@ -168,7 +168,7 @@ impl{generics} rt::Evaluator for {machine} {{
     #[inline]
     fn is_legitimate_address(&self, mode: rt::ModeId, address: rt::Rtx) -> rt::Truth {{ {address} }}
 
-    #[inline]
+    #[inline(always)]
     fn is_legitimate_constant(&self, mode: rt::ModeId, x: rt::Rtx) -> rt::Truth {{ {constant} }}
 
     #[inline(always)]

@@ -9,28 +9,24 @@ use crate::{Code, CodeClass, Evaluator, ModeId, Rtl, Rtx, Truth};
 /// Whether `op` passes `test` as a value of `mode`.
 #[inline(always)]
 pub fn passes(cx: &(impl Evaluator + ?Sized), test: StandardTest, op: Rtx, mode: ModeId) -> Truth {
-    match test {
-        StandardTest::Register | StandardTest::General | StandardTest::NotMemory
-            if cx.rtl().is(op, Code::Reg) =>
+    use StandardTest::{ConstInt, General, Immediate, Memory, NotMemory, Register};
+    let rtl = cx.rtl();
+    let (code, own_mode) = rtl.code_and_mode(op);
+    let has_mode = Truth::from(mode == ModeId::VOID || own_mode == mode);
+    match (test, code) {
+        (Register | General | NotMemory, Code::Reg) => has_mode.and(|| cx.is_operand_register(op)),
+        (General | Memory, Code::Mem) => {
+            has_mode.and(|| cx.is_legitimate_address(own_mode, rtl.exp(op, 0)))
+        }
+        (General | NotMemory | Immediate, Code::ConstInt) => integer(cx, op, mode),
+        (Register | General | NotMemory, Code::Subreg)
+            if let inner = rtl.exp(op, 0)
+                && rtl.is(inner, Code::Reg)
+                && !rtl.modes()[own_mode].class.is_scalar_float() =>
         {
-            if has_mode(cx.rtl(), op, mode) {
-                cx.is_operand_register(op)
-            } else {
-                Truth::No
-            }
+            has_mode.and(|| cx.is_operand_register(inner))
         }
-        StandardTest::General | StandardTest::Memory if cx.rtl().is(op, Code::Mem) => {
-            if has_mode(cx.rtl(), op, mode) {
-                cx.is_legitimate_address(cx.rtl().mode(op), cx.rtl().exp(op, 0))
-            } else {
-                Truth::No
-            }
-        }
-        StandardTest::General | StandardTest::NotMemory | StandardTest::Immediate
-            if cx.rtl().is(op, Code::ConstInt) =>
-        {
-            immediate(cx, op, mode)
-        }
+        (ConstInt, _) => is_const_int(rtl, op, mode).into(),
         _ => passes_any(cx, test, op, mode),
     }
 }
@@ -56,7 +52,7 @@ fn passes_any(cx: &(impl Evaluator + ?Sized), test: StandardTest, op: Rtx, mode:
             _ => given(code == Code::Scratch),
         }),
         StandardTest::Immediate => given(code.is_constant()).and(|| immediate(cx, op, mode)),
-        StandardTest::ConstInt => given(code == Code::ConstInt && int_fits(rtl, op, mode)),
+        StandardTest::ConstInt => given(is_const_int(rtl, op, mode)),
         StandardTest::ConstScalarInt => {
             given(matches!(code, Code::ConstInt | Code::ConstWideInt) && int_fits(rtl, op, mode))
         }
@@ -98,12 +94,25 @@ fn without_subreg(rtl: &Rtl, op: Rtx) -> Rtx {
 /// Whether an integer constant is in the form that `mode` gives its value.
 fn int_fits(rtl: &Rtl, op: Rtx, mode: ModeId) -> bool {
     match rtl.code(op) {
-        _ if mode == ModeId::VOID => true,
         Code::ConstWideInt => {
-            (rtl.fields(op).len() as i64 - 1) * 64 < rtl.modes()[mode].precision.constant
+            mode == ModeId::VOID
+                || (rtl.fields(op).len() as i64 - 1) * 64 < rtl.modes()[mode].precision.constant
         }
-        _ => rtl.as_int(op).is_none_or(|value| rtl.modes().truncate(value, mode) == value),
+        _ => is_const_int(rtl, op, mode),
     }
+}
+
+#[inline(always)]
+fn is_const_int(rtl: &Rtl, op: Rtx, mode: ModeId) -> bool {
+    rtl.as_int(op).is_some_and(|it| mode == ModeId::VOID || rtl.modes().truncate(it, mode) == it)
+}
+
+/// [`immediate`] for a `const_int`, which is the common case.
+#[inline(always)]
+fn integer(cx: &(impl Evaluator + ?Sized), op: Rtx, mode: ModeId) -> Truth {
+    let rtl = cx.rtl();
+    let suits = mode == ModeId::VOID || rtl.modes()[mode].class.is_scalar_int();
+    Truth::from(suits && is_const_int(rtl, op, mode)).and(|| cx.is_legitimate_constant(mode, op))
 }
 
 /// Whether a constant can be a value of `mode`. One without a mode can only be an integer.
@@ -114,8 +123,10 @@ fn constant_suits(rtl: &Rtl, op: Rtx, mode: ModeId) -> bool {
 
 fn immediate(cx: &(impl Evaluator + ?Sized), op: Rtx, mode: ModeId) -> Truth {
     let rtl = cx.rtl();
-    let fits =
-        constant_suits(rtl, op, mode) && (!rtl.is(op, Code::ConstInt) || int_fits(rtl, op, mode));
+    if rtl.is(op, Code::ConstInt) {
+        return integer(cx, op, mode);
+    }
+    let fits = constant_suits(rtl, op, mode);
     let mode = if mode == ModeId::VOID { rtl.mode(op) } else { mode };
     Truth::from(fits).and(|| cx.is_legitimate_constant(mode, op))
 }
@@ -133,9 +144,6 @@ fn subreg(cx: &(impl Evaluator + ?Sized), op: Rtx, mode: ModeId) -> Truth {
     let rtl = cx.rtl();
     let inner = rtl.exp(op, 0);
     let (outer_mode, inner_mode) = (&rtl.modes()[rtl.mode(op)], &rtl.modes()[rtl.mode(inner)]);
-    if rtl.is(inner, Code::Reg) && !outer_mode.class.is_scalar_float() {
-        return Truth::from(has_mode(rtl, op, mode)).and(|| cx.is_operand_register(inner));
-    }
     let widens = match outer_mode.size_is_pending || inner_mode.size_is_pending {
         true => Truth::Unknown,
         false => (outer_mode.precision.constant > inner_mode.precision.constant).into(),

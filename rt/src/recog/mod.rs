@@ -41,7 +41,8 @@ pub fn recognize(cx: &(impl Evaluator + ?Sized), pattern: Rtx, insn: Rtx) -> Opt
     cx.first_match(pattern, insn, &mut found).then_some(found)
 }
 
-/// The same into `found`, which saves copying the operands. Gives whether there is a match.
+/// The same into `found`, which saves copying the operands and can serve many calls. Gives whether
+/// there is a match. Operands that no pattern of the machine has may be left as they were.
 #[inline]
 pub fn recognize_into(
     cx: &(impl Evaluator + ?Sized),
@@ -49,7 +50,6 @@ pub fn recognize_into(
     insn: Rtx,
     found: &mut Match,
 ) -> bool {
-    *found = Match::BLANK;
     cx.first_match(pattern, insn, found)
 }
 
@@ -61,6 +61,7 @@ pub fn first_in_tables(
     insn: Rtx,
     found: &mut Match,
 ) -> bool {
+    *found = Match::BLANK;
     let rules = cx.tables().insn_matcher.program.rules_for(&cx.rtl().words(), pattern);
     for it in rules.filter(|it| it.rule.missing_clobbers == 0) {
         if try_rule(cx, it, pattern, insn, &mut found.operands).is_sure() {

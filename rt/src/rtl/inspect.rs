@@ -36,7 +36,7 @@ impl Rtl {
     /// The value of `x`, if it is a `const_int`.
     #[inline(always)]
     pub fn as_int(&self, x: Rtx) -> Option<i64> {
-        self.is(x, Code::ConstInt).then(|| self.int_field(x, 0))
+        self.words().number_of(x, Code::ConstInt)
     }
 
     /// The value of `x` to the precision of an `f64`, if it is a `const_double`.
@@ -47,7 +47,7 @@ impl Rtl {
     /// The number of `x`, if it is a `reg`.
     #[inline(always)]
     pub fn as_reg(&self, x: Rtx) -> Option<u32> {
-        self.is(x, Code::Reg).then(|| self.int_field(x, 0) as u32)
+        self.words().number_of(x, Code::Reg).map(|number| number as u32)
     }
 
     /// The address of `x`, if it is a `mem`.

@@ -209,12 +209,7 @@ impl Rtl {
 
     #[inline(always)]
     fn field_word(&self, x: Rtx, field: usize, kind: Kind) -> Option<u64> {
-        let (words, at) = (self.words.borrow(), x.0 as usize);
-        if Header(*words.get(at)?).holds(field, kind) {
-            words.get(at + 1 + field).copied()
-        } else {
-            None
-        }
+        self.words().field(x, field, kind)
     }
 
     /// The code of `x`.
@@ -227,6 +222,13 @@ impl Rtl {
     #[inline(always)]
     pub fn mode(&self, x: Rtx) -> ModeId {
         ModeId((self.header(x).0 >> Header::MODE) as u16)
+    }
+
+    /// The code and the mode of `x`, for the price of one.
+    #[inline(always)]
+    pub(crate) fn code_and_mode(&self, x: Rtx) -> (Code, ModeId) {
+        let Header(word) = self.header(x);
+        (Code::from_byte(word as u8), ModeId((word >> Header::MODE) as u16))
     }
 
     /// Whether `x` has `flag`.

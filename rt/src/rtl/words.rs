@@ -7,17 +7,47 @@ use crate::tables::ShapeField;
 use crate::{Code, ModeId};
 
 /// The words of an arena. Nothing can be made in it while this lives.
-pub(crate) struct Words<'a>(Ref<'a, [u64]>);
+#[doc(hidden)]
+pub struct Words<'a>(Ref<'a, [u64]>);
 
 impl Words<'_> {
     /// The shift and the mask that give the code in a header, and those for its mode.
-    pub const CODE: (u32, u64) = (0, 0xff);
-    pub const MODE: (u32, u64) = (Header::MODE, 0xffff);
+    pub(crate) const CODE: (u32, u64) = (0, 0xff);
+    pub(crate) const MODE: (u32, u64) = (Header::MODE, 0xffff);
 
     /// The word at `offset` from `position`, or 0 if there is none.
     #[inline(always)]
-    pub fn at(&self, position: u32, offset: u32) -> u64 {
+    pub(crate) fn at(&self, position: u32, offset: u32) -> u64 {
         self.0.get(position as usize + offset as usize).copied().unwrap_or(0)
+    }
+
+    /// The word of a field of `x`, if that holds a value of `kind`.
+    #[inline(always)]
+    pub(super) fn field(&self, x: Rtx, field: usize, kind: Kind) -> Option<u64> {
+        let at = x.0 as usize;
+        if Header(*self.0.get(at)?).holds(field, kind) {
+            self.0.get(at + 1 + field).copied()
+        } else {
+            None
+        }
+    }
+
+    /// Whether `x` has `code`, and `mode` unless that is `VOID`.
+    #[inline(always)]
+    pub fn is(&self, x: Rtx, code: Code, mode: ModeId) -> bool {
+        Expected::node(code, mode, &[]).is_some_and(|it| it.admits(self.at(x.0, 0)))
+    }
+
+    /// The number in the first field of `x`, if it has `code`.
+    #[inline(always)]
+    pub(super) fn number_of(&self, x: Rtx, code: Code) -> Option<i64> {
+        self.is(x, code, ModeId::VOID).then(|| self.field(x, 0, Kind::Int).unwrap_or(0) as i64)
+    }
+
+    /// As [`Rtl::exp`].
+    #[inline(always)]
+    pub fn exp(&self, x: Rtx, field: usize) -> Rtx {
+        Rtx(self.field(x, field, Kind::Exp).unwrap_or(0) as u32)
     }
 }
 
@@ -31,8 +61,10 @@ impl Rtl {
         words.at(path.iter().fold(x.0, |node, &step| words.at(node, step) as u32), offset)
     }
 
+    /// For a matcher, which reads many words for one borrow.
+    #[doc(hidden)]
     #[inline(always)]
-    pub(crate) fn words(&self) -> Words<'_> {
+    pub fn words(&self) -> Words<'_> {
         Words(Ref::map(self.words.borrow(), |words| &words[..]))
     }
 }
@@ -66,6 +98,7 @@ impl Expected {
 
     /// The header of a node with `code`, with `mode` unless that is `VOID`, and with expressions
     /// and vectors where `fields` has them.
+    #[inline(always)]
     pub fn node(code: Code, mode: ModeId, fields: &[ShapeField]) -> Option<Expected> {
         let mut expected =
             Expected { mask: Words::CODE.1, bits: code as u64 | u64::from(mode.0) << Header::MODE };

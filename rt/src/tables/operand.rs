@@ -222,11 +222,11 @@ crate::record! {
 
 impl Predicate {
     /// The codes of most operands.
-    pub const COMMON_CODES: [Code; 3] = [Code::Reg, Code::ConstInt, Code::Mem];
+    pub const COMMON_CODES: [Code; 4] = [Code::Reg, Code::ConstInt, Code::Mem, Code::Subreg];
 
     /// Whether it asks of a register only that it has the mode and can be an operand.
     #[inline]
-    pub(crate) fn takes_any_register(&self) -> bool {
+    pub fn takes_any_register(&self) -> bool {
         use StandardTest::{General, NotMemory, Register};
         matches!(
             self.by_code.first(),

@@ -5,7 +5,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use machdesc_rt::{Evaluator, Match, insn_field, recog};
+use machdesc_rt::{Match, insn_field, recog};
 use riscv::Riscv;
 
 const ROUNDS: i64 = 50;
@@ -42,6 +42,8 @@ fn cpu_nanoseconds() -> i64 {
 fn main() -> Result<(), String> {
     let cx = Riscv::target(&[]);
     let (mut insns, mut time, mut allocations) = (0, 0, 0);
+    // One for all insns, as GCC has one `recog_data`.
+    let mut found = Match::BLANK;
     let uses_tables = std::env::args().any(|it| it == "--tables");
     for path in std::env::args().skip(1).filter(|it| it != "--tables") {
         for mut function in riscv::read_dump(&cx, &path)? {
@@ -53,10 +55,9 @@ fn main() -> Result<(), String> {
             for _ in 0..ROUNDS {
                 for &insn in black_box(&function) {
                     let pattern = cx.rtl().pattern(insn);
-                    let mut found = Match::BLANK;
                     black_box(match uses_tables {
                         true => recog::first_in_tables(&cx, pattern, insn, &mut found),
-                        false => cx.first_match(pattern, insn, &mut found),
+                        false => recog::recognize_into(&cx, pattern, insn, &mut found),
                     });
                     black_box(&found);
                 }
