@@ -139,8 +139,8 @@ impl Machine {
         self
     }
 
-    /// Emits the insn matcher and the predicates as code too. Recognition is then several times
-    /// faster, and rustc has a function to compile for each pattern.
+    /// Emits the insn matcher and the predicates as code too. Recognition is then about twice as
+    /// fast, and rustc has a function to compile for each pattern.
     pub fn compile_matcher(mut self) -> Machine {
         self.options.compiles_matcher = true;
         self

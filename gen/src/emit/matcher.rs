@@ -1,7 +1,7 @@
 //! The insn matcher and the predicates as code, for those who would rather wait for rustc.
 //!
-//! It says what the tables say: a function for each decision, rule and predicate. It is several
-//! times faster than the runtime is on the tables, whose loops a processor cannot predict.
+//! It says what the tables say: a function for each decision, rule and predicate. It is about
+//! twice as fast as the runtime is on the tables, whose loops a processor cannot predict.
 
 use std::fmt::Write;
 
