@@ -82,7 +82,7 @@ pub(crate) fn symbol_cost(kind: i32) -> Option<i32> {
 }
 
 /// The instructions that load the constant `x`; `None` if it is better kept in memory.
-#[inline(never)]
+#[inline(never)] // So that the common case of `is_legitimate_constant` stays small.
 pub(crate) fn cost(cx: &Target, x: Rtx) -> Option<i32> {
     let rtl = cx.rtl();
     match rtl.code(x) {

@@ -118,11 +118,14 @@ pub(super) fn config(description: &Description, file: &mut RustFile) {
         |kind, count: usize, pattern: &Pattern| if pattern.kind == kind { count } else { 0 };
     let (mut codes, mut most_duplicates) = (FxHashSet::default(), 0);
     for insn in kept().filter(|it| it.kind == PatternKind::Insn) {
-        let all = insn.written_rtl().iter().flat_map(|node| node.descendants()).map(|it| it.code);
-        let duplicates = all
-            .inspect(|&code| _ = codes.insert(code))
-            .filter(|code| matches!(code, Code::MatchDup | Code::MatchOpDup | Code::MatchParDup));
-        most_duplicates = most_duplicates.max(duplicates.count());
+        let mut duplicates = 0;
+        for node in insn.written_rtl().iter().flat_map(|node| node.descendants()) {
+            codes.insert(node.code);
+            if matches!(node.code, Code::MatchDup | Code::MatchOpDup | Code::MatchParDup) {
+                duplicates += 1;
+            }
+        }
+        most_duplicates = most_duplicates.max(duplicates);
     }
     let has = |code| codes.contains(&code).to_string();
     let rows = [

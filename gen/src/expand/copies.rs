@@ -428,10 +428,9 @@ impl<'a, 'b> Copy<'a, 'b> {
     /// The value of `attribute` or `ITERATOR:attribute`, and the iterator that gives it.
     fn lookup(&self, name: &str, at: &Text) -> Outcome<Option<(MappingId, SmolStr)>> {
         let mappings = &self.expander.mappings;
-        let (only, attribute) = match name.bytes().position(|byte| byte == b':') {
-            Some(colon) => (Some(&name[..colon]), &name[colon + 1..]),
-            None => (None, name),
-        };
+        let (only, attribute) = name
+            .split_once(':')
+            .map_or((None, name), |(iterator, attribute)| (Some(iterator), attribute));
         let attributes = mappings.attributes(attribute);
         let mut found: Option<(MappingId, SmolStr)> = None;
         for &(id, current) in &self.values {

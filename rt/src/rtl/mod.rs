@@ -121,6 +121,16 @@ impl Header {
             if field < Self::TYPED_FIELDS { self.0 >> (Self::KINDS + 2 * field as u32) } else { 0 };
         bits & 3 == kind as u64 && (kind != Kind::Int || field < self.count())
     }
+
+    #[inline(always)]
+    fn code(self) -> Code {
+        Code::from_byte(self.0 as u8)
+    }
+
+    #[inline(always)]
+    fn mode(self) -> ModeId {
+        ModeId((self.0 >> Header::MODE) as u16)
+    }
 }
 
 /// The `const_int`s that every arena starts with, so that making one costs nothing.
@@ -215,20 +225,20 @@ impl Rtl {
     /// The code of `x`.
     #[inline(always)]
     pub fn code(&self, x: Rtx) -> Code {
-        Code::from_byte(self.header(x).0 as u8)
+        self.header(x).code()
     }
 
     /// The mode of `x`.
     #[inline(always)]
     pub fn mode(&self, x: Rtx) -> ModeId {
-        ModeId((self.header(x).0 >> Header::MODE) as u16)
+        self.header(x).mode()
     }
 
     /// The code and the mode of `x`, for the price of one.
     #[inline(always)]
     pub(crate) fn code_and_mode(&self, x: Rtx) -> (Code, ModeId) {
-        let Header(word) = self.header(x);
-        (Code::from_byte(word as u8), ModeId((word >> Header::MODE) as u16))
+        let header = self.header(x);
+        (header.code(), header.mode())
     }
 
     /// Whether `x` has `flag`.
