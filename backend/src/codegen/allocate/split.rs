@@ -314,7 +314,9 @@ impl Allocator<'_> {
 
         // Where a saved pseudo is dead its home may be live, and the loads from that are gone.
         let was_saved = self.pseudos[pseudo as usize].stage == Stage::Saved;
-        let is_live_in = |block: Block| was_saved || ranges.is_live_in(block, pseudo);
+        // A constant's own load is gone too, and may have been within the loop.
+        let is_constant = self.cx.as_pseudo(source).is_none();
+        let is_live_in = |block: Block| was_saved || is_constant || ranges.is_live_in(block, pseudo);
         let mut parts: FxHashMap<LoopId, u32> = FxHashMap::default();
         for (id, weight, writes) in groups {
             let header = loops.loops[id].header;
