@@ -1,10 +1,17 @@
 //! The generator of `machine.rs`, and its options.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use machdesc_rt::Truth;
+
+use crate::build::File;
+use crate::rust::RustFile;
 use crate::description::Description;
 use crate::inputs::Inputs;
 use crate::{Generator, Operations, Part, Section, Session, emit};
+
+/// From so many patterns on, rustc gains by output that is split.
+const MANY_PATTERNS: usize = 1000;
 
 /// Generates `machine.rs` from a machine description.
 #[derive(Clone, Debug)]
@@ -14,6 +21,7 @@ pub struct Machine {
     pub(crate) options: emit::Options,
     section: Option<Section>,
     file_name: String,
+    splits_output: Option<bool>,
     required: Vec<Operations>,
 }
 
@@ -37,6 +45,7 @@ impl Machine {
             options: emit::Options::default(),
             section: None,
             file_name: "machine.rs".into(),
+            splits_output: None,
             required: Vec::new(),
         }
     }
@@ -148,6 +157,14 @@ impl Machine {
         self
     }
 
+    /// Whether `machine.rs` includes its modules and tables from files in `machine.rs.parts/`, so
+    /// that rustc compiles little again after an edit. By default it does in Cargo's `OUT_DIR`, for
+    /// a description with a thousand patterns or more.
+    pub fn split_output(mut self, splits: bool) -> Machine {
+        self.splits_output = Some(splits);
+        self
+    }
+
     /// Writes the file `name`, and not `machine.rs`.
     pub fn output(mut self, name: impl Into<String>) -> Machine {
         self.file_name = name.into();
@@ -161,20 +178,42 @@ impl Generator for Machine {
     }
 
     fn generate(&self, session: &mut Session) -> Option<String> {
+        self.write(Some(false), session).map(RustFile::finish)
+    }
+
+    fn generate_files(&self, is_for_cargo: bool, session: &mut Session) -> Option<Vec<File>> {
+        let splits = self.splits_output.or((!is_for_cargo).then_some(false));
+        Some(self.write(splits, session)?.into_files(self.file_name()))
+    }
+}
+
+impl Machine {
+    /// The output. Its size decides whether it is split, unless `splits` does.
+    fn write(&self, splits: Option<bool>, session: &mut Session) -> Option<RustFile> {
         let mut description = Description::load_checked(&self.inputs, session)?;
         self.required.iter().for_each(|it| it.check(&description.model, session));
-        let text = match self.section {
+        let file = match self.section {
             Some(section) => Some(emit::section(&description, section)),
             None => {
-                let compiled = description.compile(&self.options.parts, session);
+                let mut compiled = description.compile(&self.options.parts, session);
                 if self.inputs.back_end {
-                    let tables = crate::tables::build(&description, Part::ALL);
-                    description.check_for_back_end(&tables, &mut session.diagnostics)?;
+                    compiled.tables.settle(|_| Truth::Unknown);
+                    description.check_for_back_end(&compiled.tables, &mut session.diagnostics)?;
                 }
-                emit::machine(&description, compiled, &self.options, session)
+                let file = if splits.unwrap_or(description.model.patterns.len() >= MANY_PATTERNS) {
+                    RustFile::with_parts_in(self.parts_folder())
+                } else {
+                    RustFile::generated()
+                };
+                emit::machine(&description, compiled, &self.options, file, session)
             }
         };
         session.discard(description);
-        text
+        file
+    }
+
+    fn parts_folder(&self) -> String {
+        let name = Path::new(&self.file_name).file_name().unwrap_or_default();
+        format!("{}.parts", name.to_string_lossy())
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::recog::{bind, duplicates_agree, holds, try_rule};
+use crate::recog::{bind, duplicates_agree, holds};
 use crate::tables::{Body, Form, ScratchRequest, Shape, ShapeField, ShapeId, Tables};
 use crate::{
     Code, Evaluator, Field, Flow, FragmentId, InsnId, MAX_OPERANDS, ModeId, Operands, Rtl, Rtx,
@@ -47,7 +47,7 @@ pub fn overload<const N: usize>(key: &[i64; N], copies: &[([i64; N], u32)]) -> I
     InsnId(copies.iter().find(|copy| copy.0 == *key).map_or(0, |copy| copy.1))
 }
 
-/// The constants of one of the fragments that share a function, which are in order of id.
+/// Code of format 1 calls this. It stays so that the only error in such code says to generate it again.
 #[doc(hidden)]
 #[inline]
 pub fn copy<T>(copies: &[(u32, T)], fragment: u32) -> &T {
@@ -70,8 +70,7 @@ pub fn split(cx: &(impl Target + ?Sized), insn: Rtx) -> Option<Vec<Rtx>> {
     let (tables, pattern) = (cx.tables(), cx.rtl().pattern(insn));
     let mut operands = [Rtx::NIL; MAX_OPERANDS];
     let program = &tables.split_matcher.program;
-    let mut rules = program.rules_for(&cx.rtl().words(), pattern);
-    let rule = rules.find(|it| try_rule(cx, it, pattern, insn, &mut operands).is_sure())?.rule;
+    let rule = program.find(cx, (pattern, insn), false, &mut operands, |_| {})?;
     let split = &tables.splits[rule.pattern as usize];
     expand(cx, split.preparation, &split.to, &mut operands, insn)
 }
@@ -80,8 +79,8 @@ pub fn split(cx: &(impl Target + ?Sized), insn: Rtx) -> Option<Vec<Rtx>> {
 pub fn may_start_peephole(cx: &(impl Evaluator + ?Sized), insn: Rtx) -> bool {
     let (tables, pattern) = (cx.tables(), cx.rtl().pattern(insn));
     let mut rules = tables.peephole_matcher.program.rules_for(&cx.rtl().words(), pattern);
-    rules.any(|it| {
-        let first = tables.peepholes[it.rule.pattern as usize].from[0];
+    rules.any(|rule| {
+        let first = tables.peepholes[rule.pattern as usize].from[0];
         bind(cx, first, pattern, &mut [Rtx::NIL; MAX_OPERANDS]).is_possible()
     })
 }
@@ -98,8 +97,8 @@ pub fn peephole(
     let tables = cx.tables();
     let first = cx.rtl().pattern(*insns.first()?);
     let mut rules = tables.peephole_matcher.program.rules_for(&cx.rtl().words(), first);
-    rules.find_map(|it| {
-        let peephole = &tables.peepholes[it.rule.pattern as usize];
+    rules.find_map(|rule| {
+        let peephole = &tables.peepholes[rule.pattern as usize];
         let window = insns.get(..peephole.from.len())?;
         let mut operands = match_window(cx, &peephole.from, peephole.condition, window, window[0])?;
         for request in &peephole.scratches {

@@ -1,7 +1,7 @@
 //! Why an insn matches no pattern, or no split.
 //!
-//! The matcher stops at the first difference and only visits likely patterns. This goes through
-//! all of them, and on past each difference, adding up what it would take to mend the insn. The
+//! The match program says what matches. If nothing does, this goes through all patterns,
+//! and on past each difference, adding up what it would take to mend the insn. The
 //! patterns that would take least are the nearest. It is slow, and meant for an error message.
 
 use alloc::format;
@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use crate::operand::satisfies_predicate;
-use crate::recog::holds;
+use crate::recog::{candidates, holds};
 use crate::tables::{Form, Shape, ShapeField, ShapeId};
 use crate::{
     Code, Evaluator, FragmentId, Frame, InsnId, MAX_OPERANDS, ModeId, Operands, Rtx, Truth,
@@ -55,6 +55,10 @@ pub struct Comparison {
 
 /// Accounts for `pattern` against every `define_insn`. `insn` is only for conditions, and may be nil.
 pub fn recognition(cx: &(impl Evaluator + ?Sized), pattern: Rtx, insn: Rtx) -> Account {
+    let possible = candidates(cx, pattern, insn);
+    if possible.last().is_some_and(|last| last.1.is_sure()) {
+        return recognition_among(cx, possible.iter().map(|it| it.0), pattern, insn);
+    }
     let rules = cx.tables().insn_matcher.rules.iter();
     let mut insns: Vec<_> = rules.map(|rule| InsnId(rule.pattern)).collect();
     insns.sort();

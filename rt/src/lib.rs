@@ -16,6 +16,8 @@ mod code;
 #[doc(hidden)]
 pub mod codec;
 mod context;
+#[doc(hidden)]
+pub mod dispatch;
 pub mod emit;
 pub mod eval;
 pub mod explain;

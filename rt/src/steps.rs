@@ -9,7 +9,7 @@ use crate::{Operands, Rtx, Target, Truth};
 /// The indices of the rewrites of `matcher` that may start with `pattern`, in order.
 pub fn candidates(cx: &dyn Target, matcher: &Matcher, pattern: Rtx) -> Vec<usize> {
     let rules = matcher.program.rules_for(&cx.rtl().words(), pattern);
-    rules.map(|runnable| runnable.rule.pattern as usize).collect()
+    rules.map(|rule| rule.pattern as usize).collect()
 }
 
 /// Whether the first of `insns` have the shapes and meet the predicates of `rewrite`. Sets `operands`.

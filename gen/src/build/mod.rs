@@ -5,7 +5,7 @@ mod cargo;
 pub(crate) mod depfile;
 mod output;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, process};
 
 use machdesc_source::{Diagnostic, Span, Style, with_deep_stack};
@@ -21,7 +21,16 @@ pub trait Generator: Sync {
 
     /// Its text, or `None` after reporting errors to `session`.
     fn generate(&self, session: &mut Session) -> Option<String>;
+
+    /// The files that it includes, and then the file itself. `is_for_cargo`: they go to `OUT_DIR`.
+    #[doc(hidden)]
+    fn generate_files(&self, _is_for_cargo: bool, session: &mut Session) -> Option<Vec<File>> {
+        Some(vec![(self.file_name(), self.generate(session)?.into())])
+    }
 }
+
+/// The path of a file, from the folder of the one that includes it, and its bytes.
+pub(crate) type File = (String, Vec<u8>);
 
 /// The files that a build script generates.
 #[derive(Default)]
@@ -76,27 +85,39 @@ impl Build {
 
     /// Writes no file unless all could be generated.
     fn write(self, session: &mut Session) -> Option<()> {
+        let is_for_cargo = self.out_dir.is_none();
         let folder = self.out_dir.or_else(|| env::var_os("OUT_DIR").map(PathBuf::from));
         let folder = session.diagnostics.report(folder.ok_or_else(|| {
             Diagnostic::error(Span::NONE, "`OUT_DIR` is not set")
                 .with_help("outside a build script, name a folder with `Build::out_dir`")
         }))?;
-        let mut files: Vec<(PathBuf, Option<String>)> = Vec::new();
+        let (mut names, mut files, mut is_whole) = (Vec::new(), Vec::new(), true);
         for generator in &self.generators {
             let name = generator.file_name();
-            if files.iter().any(|(path, _)| *path == folder.join(&name)) {
+            let path = folder.join(&name);
+            if names.contains(&path) {
                 let message = format!("two generators would write `{name}`");
                 session.diagnostics.push(Diagnostic::error(Span::NONE, message));
             }
-            files.push((folder.join(name), with_deep_stack(|| generator.generate(session))));
+            let made = with_deep_stack(|| generator.generate_files(is_for_cargo, session));
+            is_whole &= made.is_some();
+            files.extend(placed(&path, made.unwrap_or_default()));
+            names.push(path);
         }
         let dependencies = session.dependencies();
         for (path, _) in &files {
             session.diagnostics.report(refuse_input(path, &dependencies));
         }
-        for (path, text) in session.if_sound(files)? {
-            session.diagnostics.report(write_if_changed(&path, text?.as_bytes()))?;
+        for (path, bytes) in session.if_sound(files).filter(|_| is_whole)? {
+            session.diagnostics.report(write_if_changed(&path, &bytes))?;
         }
         Some(())
     }
+}
+
+/// `files` under their whole paths, given that of the last, which includes the others.
+pub(crate) fn placed(path: &Path, mut files: Vec<File>) -> Vec<(PathBuf, Vec<u8>)> {
+    let main = files.pop().map(|(_, bytes)| (path.to_owned(), bytes));
+    let parts = files.into_iter().map(|(name, bytes)| (path.with_file_name(name), bytes));
+    parts.chain(main).collect()
 }

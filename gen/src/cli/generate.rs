@@ -1,5 +1,6 @@
 //! `machdesc generate`, and the commands that print one generator's output.
 
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use machdesc_source::{Diagnostic, Span};
@@ -28,6 +29,9 @@ pub(super) struct Args {
     /// Emit the insn matcher as code, which runs faster and compiles more slowly
     #[arg(long)]
     compile_matcher: bool,
+    /// Put modules and tables into DIR/machine.rs.parts, so that less is compiled after an edit
+    #[arg(long)]
+    split_output: bool,
     /// Write nothing, and fail if DIR/machine.rs is not what would be written
     #[arg(long)]
     check: bool,
@@ -46,17 +50,25 @@ pub(super) fn run(args: &Args, session: &mut Session) -> Option<String> {
     if !args.only.is_empty() {
         machine = machine.only(args.only.iter().copied());
     }
-    let (text, path) = (machine.generate(session)?, args.out_dir.join(machine.file_name()));
+    let machine = machine.split_output(args.split_output);
+    let path = args.out_dir.join(machine.file_name());
+    let files = build::placed(&path, machine.generate_files(false, session)?);
     let outcome = if args.check {
-        compare(&path, &text)
+        files.iter().rev().try_for_each(|(path, bytes)| compare(path, bytes))
     } else {
-        write(args, &path, &text, &session.dependencies())
+        write(args, &path, &files, &session.dependencies())
     };
     session.diagnostics.report(outcome).map(|()| String::new())
 }
 
-fn compare(path: &Path, text: &str) -> Result<(), Diagnostic> {
-    if std::fs::read_to_string(path).is_ok_and(|old| old.lines().eq(text.lines())) {
+fn compare(path: &Path, new: &[u8]) -> Result<(), Diagnostic> {
+    let is_text = path.extension().is_some_and(|extension| extension == "rs");
+    // A checkout may have changed the line ends of a text.
+    let is_same = |old: Vec<u8>| {
+        let lines = |bytes| BufRead::lines(bytes).map(Result::ok);
+        old == new || is_text && lines(&old[..]).eq(lines(new))
+    };
+    if std::fs::read(path).is_ok_and(is_same) {
         return Ok(());
     }
     let error = Diagnostic::error(Span::NONE, format!("`{}` is out of date", path.display()));
@@ -65,18 +77,26 @@ fn compare(path: &Path, text: &str) -> Result<(), Diagnostic> {
 
 fn write(
     args: &Args,
-    path: &Path,
-    text: &str,
+    main: &Path,
+    files: &[(PathBuf, Vec<u8>)],
     dependencies: &Dependencies,
 ) -> Result<(), Diagnostic> {
-    build::refuse_input(path, dependencies)?;
-    let Some(depfile) = &args.depfile else {
-        return build::write_if_changed(path, text.as_bytes());
-    };
-    let dialect = args.depfile_for.unwrap_or_else(Dialect::of_working_folder);
-    depfile::write(depfile, dialect, path, dependencies)?;
-    // A target that stayed older than its inputs would be out of date for ever.
-    build::write(path, text.as_bytes())
+    for (path, _) in files {
+        build::refuse_input(path, dependencies)?;
+    }
+    if let Some(depfile) = &args.depfile {
+        let dialect = args.depfile_for.unwrap_or_else(Dialect::of_working_folder);
+        depfile::write(depfile, dialect, main, dependencies)?;
+    }
+    for (path, bytes) in files {
+        // A target that stayed older than its inputs would be out of date for ever.
+        if args.depfile.is_some() && path == main {
+            build::write(path, bytes)?;
+        } else {
+            build::write_if_changed(path, bytes)?;
+        }
+    }
+    Ok(())
 }
 
 /// A machine with `parts` alone.

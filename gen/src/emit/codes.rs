@@ -130,6 +130,8 @@ pub(super) fn generators(subject: &Subject, file: &mut RustFile) {
 impl{generics} {machine} {{
 "
     ));
+    // What is neither generic nor inline would be compiled, used or not.
+    let inline = if generics.is_empty() { "#[inline] " } else { "" };
     let mut function = |name: &str, code: &str, selectors: &[(String, &str)], count: usize| {
         let selectors: String =
             selectors.iter().map(|(name, ty)| format!(", {name}: {ty}")).collect();
@@ -138,7 +140,7 @@ impl{generics} {machine} {{
         let operands: Vec<String> = (0..count).map(|number| format!("op{number}")).collect();
         let (name, operands) = (scope.numbered(&format!("gen_{name}")), operands.join(", "));
         file.verbatim(&format!(
-            "    #[inline] pub fn {name}(&self{selectors}{parameters}) -> Option<rt::Rtx> {{ self.generate(InsnCode::{code}, &[{operands}]) }}\n"
+            "    {inline}pub fn {name}(&self{selectors}{parameters}) -> Option<rt::Rtx> {{ self.generate(InsnCode::{code}, &[{operands}]) }}\n"
         ));
     };
     for (&id, name) in &api.insn_codes {

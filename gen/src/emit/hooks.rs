@@ -189,7 +189,7 @@ pub(crate) fn methods(subject: &Subject) -> Vec<Method> {
             default: middle_end_call(subject, Binding::of_variable(fragments, id, true), &names),
         }));
     }
-    for (&id, name) in &api.fragment_hooks {
+    for (position, (&id, name)) in api.fragment_hooks.iter().enumerate() {
         let fragment = &subject.description.model.fragments[id];
         let place = place(fragment.text.span);
         methods.push(Method {
@@ -201,7 +201,7 @@ pub(crate) fn methods(subject: &Subject) -> Vec<Method> {
                 None => format!("A fragment{place}. The default is its translation."),
             },
             origin: Origin::Fragment(id),
-            default: subject.needs.defaults.contains(&id).then(|| default_method(subject, id)),
+            default: subject.needs.defaults.contains(&id).then(|| default_method(subject, fragment.role, position)),
         });
     }
     methods.extend(super::port::methods(subject));
@@ -217,9 +217,9 @@ pub(crate) fn methods(subject: &Subject) -> Vec<Method> {
 }
 
 /// Emits `Hooks` and `Options`.
-pub(super) fn emit(subject: &Subject, file: &mut RustFile) {
+pub(super) fn emit(subject: &Subject, methods: &[Method], file: &mut RustFile) {
     file.verbatim("\n/// What the description needs from outside.\npub trait Hooks: Sized {\n");
-    for method in methods(subject) {
+    for method in methods {
         let (about, body) = (doc_text(&method.about), method.default.as_deref().unwrap_or(";"));
         file.verbatim(&format!("    ///{about}\n    {}{body}\n", method.signature()));
     }

@@ -1,24 +1,22 @@
 //! The insn matcher and the predicates as code, for those who would rather wait for rustc.
 //!
-//! It says what the tables say: a function for each decision, rule and predicate. It is about
-//! twice as fast as the runtime is on the tables, whose loops a processor cannot predict.
+//! It is the [match program](machdesc_rt::recog::program) that the tables run: a function for each
+//! fork, leaf and predicate. The slots are their variables, `x0` and so on.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use machdesc_rt::tables::{
-    Decision, DecisionId, Form, Predicate, Property, Rule, Shape, ShapeField, ShapeId, Step,
-    Tables, Test,
-};
-use machdesc_rt::{Code, CodeSet, FragmentId, ModeId};
+use machdesc_rt::recog::program::{Check, Fork, Instruction, Load, Target};
+use machdesc_rt::recog::{Expected, Link, Program, Purpose};
+use machdesc_rt::tables::{Predicate, Shape, Step, Test};
+use machdesc_rt::{CodeSet, FragmentId, ModeId, Truth};
 use rustc_hash::FxHashMap;
 
 use super::{RustFile, Subject};
 
-const PARAMETERS: &str = "x: rt::Rtx, insn: rt::Rtx, found: &mut rt::Match";
-
 struct Writer<'a> {
     subject: &'a Subject<'a>,
-    tables: &'a Tables,
+    program: Program,
     /// The expression that runs each test on `frame`.
     calls: &'a FxHashMap<FragmentId, String>,
 }
@@ -26,13 +24,13 @@ struct Writer<'a> {
 /// Emits `mod matcher`, within `mod fragments`.
 pub(super) fn emit(subject: &Subject, calls: &FxHashMap<FragmentId, String>, file: &mut RustFile) {
     let (tables, (generics, machine)) = (&subject.tables, subject.machine_type());
-    let (writer, matcher) = (Writer { subject, tables, calls }, &tables.insn_matcher);
+    let program = Program::new(&tables.insn_matcher, tables, &|_| Truth::Unknown, Purpose::Code);
+    let writer = Writer { subject, program, calls };
     let mut function = |attribute: &str, name: String, parameters: &str, body: String| {
         file.verbatim(&format!(
             "\n    {attribute}pub(in super::super) fn {name}{generics}(cx: &{machine}, {parameters}) -> bool {{\n        let rtl = &cx.context.rtl;\n{body}    }}\n"
         ));
     };
-    let root = writer.root();
     let operands_up_to = |shape: &Shape| match shape {
         Shape::Operand { number, .. } => number + 1,
         _ => 0,
@@ -41,26 +39,25 @@ pub(super) fn emit(subject: &Subject, calls: &FxHashMap<FragmentId, String>, fil
     let body = format!(
         "        found.insn = rt::InsnId::NOTHING;
         found.operands[..{most_operands}].fill(rt::Rtx::NIL);
-        {root}\n"
+        let words = rtl.words();
+        {}\n",
+        writer.goto(writer.program.start)
     );
-    function("#[inline]\n    ", "recognize".into(), PARAMETERS, body);
-    for (index, decision) in matcher.decisions.iter().enumerate() {
-        if let Decision::Switch { path, property, cases, otherwise } = decision {
-            function(
-                "",
-                format!("decision_{index}"),
-                PARAMETERS,
-                writer.switch(path, *property, cases, *otherwise),
-            );
-        }
+    let parameters = "x0: rt::Rtx, insn: rt::Rtx, found: &mut rt::Match";
+    function("#[inline]\n    ", "recognize".into(), parameters, body);
+
+    let parameters = |slots: u8| {
+        let slots: String = (0..slots).map(|slot| format!(", x{slot}: rt::Rtx")).collect();
+        format!("found: &mut rt::Match, words: rt::recog::Words<'_>, insn: rt::Rtx{slots}")
+    };
+    for (index, fork) in writer.program.forks.iter().enumerate() {
+        function("", format!("fork_{index}"), &parameters(fork.slots), writer.fork(fork));
     }
-    for rule in matcher.rules.iter().filter(|rule| rule.missing_clobbers == 0) {
-        function(
-            "#[inline(never)]\n    ",
-            format!("insn_{}", rule.pattern),
-            PARAMETERS,
-            writer.rule(rule),
-        );
+    for (index, leaf) in writer.program.leaves.iter().enumerate() {
+        let mut body = String::new();
+        writer.instructions(leaf.instructions.start, leaf.instructions.end, 2, &mut body);
+        body += "        false\n";
+        function("#[inline(never)]\n    ", format!("leaf_{index}"), &parameters(leaf.slots), body);
     }
 
     for (index, predicate) in tables.predicates.iter().enumerate() {
@@ -107,14 +104,21 @@ fn has_code(x: &str, codes: CodeSet) -> String {
     }
 }
 
-/// What a rule must check, gathered from its shape.
-#[derive(Default)]
-struct Checks {
-    structure: String,
-    nodes: usize,
-    predicates: Vec<String>,
-    operands: Vec<(u8, String)>,
-    duplicates: Vec<(u8, String)>,
+/// The expression for what `load` leads to.
+fn node(Load { from, link, .. }: Load) -> String {
+    match link {
+        Link::ITSELF => format!("x{from}"),
+        Link(offset, kind) => format!("words.follow(x{from}, rt::recog::Link({offset}, {kind}))"),
+    }
+}
+
+/// The same, after a line in `text` that puts it into its slot if it has one.
+fn kept(load: Load, indent: &str, text: &mut String) -> String {
+    if load.to == Load::NOT_KEPT {
+        return node(load);
+    }
+    _ = writeln!(text, "{indent}let x{} = {};", load.to, node(load));
+    format!("x{}", load.to)
 }
 
 impl Writer<'_> {
@@ -122,155 +126,90 @@ impl Writer<'_> {
         format!("mode::{}", self.subject.api.modes[mode.index()])
     }
 
-    /// Most insns are a `set`, which a comparison finds sooner than a table of jumps does.
-    fn root(&self) -> String {
-        let decisions = &self.tables.insn_matcher.decisions;
-        let Some(root) = decisions.last() else { return "false".into() };
-        let any = self.goto(DecisionId::new(decisions.len() - 1));
-        if let Decision::Switch { path, property: Property::Code, cases, .. } = root
-            && path.is_empty()
-            && let Some(&(_, set)) = cases.iter().find(|it| it.0 == Code::Set as i64)
-        {
-            return format!(
-                "if rtl.is(x, rt::Code::Set) {{ {} }} else {{ {any} }}",
-                self.goto(set)
-            );
+    fn goto(&self, target: Target) -> String {
+        let Program { forks, leaves, .. } = &self.program;
+        let (name, slots) = match (forks.get(target.fork()), leaves.get(target.leaf())) {
+            (Some(fork), _) => (format!("fork_{}", target.fork()), fork.slots),
+            (_, Some(leaf)) => (format!("leaf_{}", target.leaf()), leaf.slots),
+            _ => return "false".into(),
+        };
+        let slots: String = (0..slots).map(|slot| format!(", x{slot}")).collect();
+        format!("{name}(cx, found, words, insn{slots})")
+    }
+
+    fn fork(&self, Fork { load, offset, shift, mask, branches, .. }: &Fork) -> String {
+        let mut text = String::new();
+        let x = kept(*load, "        ", &mut text);
+        let (mut values, mut otherwise) = (BTreeMap::<Target, Vec<String>>::new(), Target::NOWHERE);
+        for branch in branches {
+            if branch.is_otherwise {
+                otherwise = branch.target;
+            } else {
+                values.entry(branch.target).or_default().push(branch.value.to_string());
+            }
         }
-        any
-    }
-
-    fn goto(&self, decision: DecisionId) -> String {
-        let matcher = &self.tables.insn_matcher;
-        let Decision::Leaf { rules } = &matcher.decisions[decision.index()] else {
-            return format!("decision_{}(cx, x, insn, found)", decision.0);
-        };
-        let attempt = |rule: &Rule| {
-            let gate = rule
-                .condition
-                .map(|it| format!("cx.settled[{}] != rt::Truth::No && ", it.0))
-                .unwrap_or_default();
-            format!("{gate}insn_{}(cx, x, insn, found)", rule.pattern)
-        };
-        let attempts: Vec<String> = rules
-            .iter()
-            .map(|&it| &matcher.rules[it as usize])
-            .filter(|it| it.missing_clobbers == 0)
-            .map(attempt)
-            .collect();
-        if attempts.is_empty() { "false".into() } else { attempts.join(" || ") }
-    }
-
-    fn switch(
-        &self,
-        path: &[Step],
-        property: Property,
-        cases: &[(i64, DecisionId)],
-        otherwise: DecisionId,
-    ) -> String {
-        let (offsets, offset, (shift, mask)) = property.place(path);
-        let mut text = format!(
-            "        // {property:?} at {path:?}\n        match (rtl.peek(x, {offsets:?}, {offset}) >> {shift} & {mask:#x}) as i64 {{\n"
-        );
-        let mut values: std::collections::BTreeMap<DecisionId, Vec<String>> = Default::default();
-        cases
-            .iter()
-            .for_each(|(value, case)| values.entry(*case).or_default().push(value.to_string()));
-        values.iter().for_each(|(&case, values)| {
-            _ = writeln!(text, "            {} => {},", values.join(" | "), self.goto(case))
-        });
+        _ = writeln!(text, "        match words.at({x}, {offset}) >> {shift} & {mask:#x} {{");
+        for (target, values) in values {
+            _ = writeln!(text, "            {} => {},", values.join(" | "), self.goto(target));
+        }
         text + &format!("            _ => {},\n        }}\n", self.goto(otherwise))
     }
 
-    fn rule(&self, rule: &Rule) -> String {
-        let mut checks = Checks::default();
-        self.shape(rule.shape, "x".into(), &mut checks);
-        let operand = |number| {
-            checks.operands.iter().find(|it| it.0 == number).map_or("rt::Rtx::NIL", |it| &it.1)
-        };
-        let duplicates = checks
-            .duplicates
-            .iter()
-            .map(|(number, x)| format!("rtl.equal({}, {x})", operand(*number)));
-        let mut text = format!("        let words = rtl.words();\n{}", checks.structure);
-        checks
-            .predicates
-            .iter()
-            .cloned()
-            .chain(duplicates)
-            .for_each(|test| _ = writeln!(text, "        if !{test} {{ return false; }}"));
-        checks
-            .operands
-            .iter()
-            .for_each(|(number, x)| _ = writeln!(text, "        found.operands[{number}] = {x};"));
-        if let Some(condition) = rule.condition {
-            let test = self.fragment(condition, "operands: &found.operands, insn");
-            let count = checks.operands.iter().map(|it| it.0 + 1).max().unwrap_or(0);
-            let undo = format!("found.operands[..{count}].fill(rt::Rtx::NIL);");
-            _ = writeln!(text, "        if !{test} {{ {undo} return false; }}");
+    /// Writes the trees of instructions from `at` to `end`, each as an `if`.
+    fn instructions(&self, mut at: u32, end: u32, depth: usize, text: &mut String) {
+        let indent = "    ".repeat(depth.min(16));
+        while at < end {
+            let Instruction { check, otherwise } = &self.program.instructions[at as usize];
+            if let Some(test) = self.check(check, &indent, text) {
+                _ = writeln!(text, "{indent}if {test} {{");
+                self.instructions(at + 1, *otherwise, depth + 1, text);
+                _ = writeln!(text, "{indent}}}");
+            }
+            at = *otherwise;
         }
-        text + &format!("        found.insn = rt::InsnId({});\n        true\n", rule.pattern)
     }
 
-    fn shape(&self, shape: ShapeId, expression: String, checks: &mut Checks) {
-        checks.nodes += 1;
-        let x = format!("x{}", checks.nodes);
-        _ = writeln!(checks.structure, "        let {x} = {expression};");
-        let refuse = |checks: &mut Checks, fault: String| {
-            _ = writeln!(checks.structure, "        if {fault} {{ return false; }}")
-        };
-        let element =
-            |field: usize, index: usize| format!("rtl.element(rtl.vector({x}, {field}), {index})");
-        match &self.tables[shape] {
-            Shape::Node { code, mode, fields } => {
-                refuse(checks, format!("!words.is({x}, rt::Code::{code:?}, {})", self.mode(*mode)));
-                for (index, field) in fields.iter().enumerate() {
-                    match field {
-                        ShapeField::Exp { shape } => {
-                            self.shape(*shape, format!("words.exp({x}, {index})"), checks)
-                        }
-                        ShapeField::Int { value } => {
-                            refuse(checks, format!("rtl.int_field({x}, {index}) != {value}"))
-                        }
-                        ShapeField::Vector { shapes } => {
-                            refuse(
-                                checks,
-                                format!("rtl.length(rtl.vector({x}, {index})) != {}", shapes.len()),
-                            );
-                            shapes.iter().enumerate().for_each(|(at, &shape)| {
-                                self.shape(shape, element(index, at), checks)
-                            });
-                        }
-                        ShapeField::Text { .. } => {}
-                    }
-                }
+    /// Writes the statements of `check`, and gives the test under which those that depend on it run.
+    fn check(&self, check: &Check, indent: &str, text: &mut String) -> Option<String> {
+        Some(match *check {
+            Check::Word { load, offset, expected: Expected { mask, bits } } => {
+                format!("words.at({}, {offset}) & {mask:#x} == {bits:#x}", kept(load, indent, text))
             }
-            Shape::Operand { form, number, mode, predicate, parts } => {
-                if *form == Form::Parallel {
-                    refuse(checks, format!("rtl.code({x}) != rt::Code::Parallel"));
-                }
-                for (index, &part) in parts.iter().enumerate() {
-                    self.shape(
-                        part,
-                        if *form == Form::Parallel {
-                            element(0, index)
-                        } else {
-                            format!("words.exp({x}, {index})")
-                        },
-                        checks,
-                    );
-                }
-                match predicate {
-                    Some(predicate) => checks.predicates.push(format!(
-                        "predicate_{}(cx, {x}, {})",
-                        predicate.0,
-                        self.mode(*mode)
-                    )),
-                    None => refuse(checks, format!("{x}.is_nil()")),
-                }
-                checks.operands.push((*number, x));
+            Check::HasElements { load, count } => {
+                format!("words.at({}, 0) >= {count}", kept(load, indent, text))
             }
-            Shape::Duplicate { number, .. } => checks.duplicates.push((*number, x)),
-        }
+            Check::AddsClobbers => return None,
+            Check::IsEnabled { condition } => format!("cx.settled[{}] != rt::Truth::No", condition.0),
+            Check::Operand { load, mode, predicate: Some(predicate), .. } => {
+                format!("predicate_{}(cx, {}, {})", predicate.0, node(load), self.mode(mode))
+            }
+            Check::Operand { load, .. } => format!("!{}.is_nil()", node(load)),
+            Check::Same { operand, duplicate } => {
+                format!("rtl.equal({}, {})", node(operand), node(duplicate))
+            }
+            Check::ByShape { rule } => {
+                let call = format!("rt::recog::by_shape(cx, {rule}, x0, insn, found)");
+                _ = writeln!(text, "{indent}if {call} {{ return true; }}");
+                return None;
+            }
+            Check::Accept { rule, ref operands } => {
+                let rule = &self.program.rules[rule as usize];
+                let operands = &self.program.operands[operands.start as usize..operands.end as usize];
+                for &(number, load) in operands {
+                    _ = writeln!(text, "{indent}found.operands[{number}] = {};", node(load));
+                }
+                let test = rule.condition.map_or("true".into(), |condition| {
+                    self.fragment(condition, "operands: &found.operands, insn")
+                });
+                let count = operands.iter().map(|operand| operand.0 + 1).max().unwrap_or(0);
+                _ = writeln!(
+                    text,
+                    "{indent}if {test} {{ found.insn = rt::InsnId({}); return true; }}\n{indent}found.operands[..{count}].fill(rt::Rtx::NIL);",
+                    rule.pattern
+                );
+                return None;
+            }
+        })
     }
 
     fn fragment(&self, fragment: FragmentId, variables: &str) -> String {
@@ -278,8 +217,7 @@ impl Writer<'_> {
             return format!("(cx.settled[{}] == rt::Truth::Yes)", fragment.0);
         };
         format!(
-            "{{ let (fragment, frame) = ({}, &rt::Frame {{ {variables}, ..rt::Frame::EMPTY }}); {call} }}",
-            fragment.0
+            "{{ let (row, frame) = (0, &rt::Frame {{ {variables}, ..rt::Frame::EMPTY }}); {call} }}"
         )
     }
 

@@ -26,6 +26,7 @@ use quote::{ToTokens, quote};
 
 use self::api::Api;
 use crate::description::Description;
+use crate::fragments::ir::StaticImage;
 use crate::rust::{RustFile, doc};
 use crate::tables::{Compiled, Needs};
 use crate::{Part, Section, Session};
@@ -51,6 +52,8 @@ pub(crate) struct Subject<'a> {
     pub tables: Tables,
     pub needs: Needs,
     pub api: Api,
+    /// Where the statics that are reached lie.
+    pub statics: StaticImage,
     pub sources: &'a Sources,
     /// Whether the user has named the type that implements `Hooks`.
     has_hooks_type: bool,
@@ -65,7 +68,13 @@ impl<'a> Subject<'a> {
     ) -> Self {
         let compiles_matcher = options.compiles_matcher && needs.parts.contains(&Part::Recognition);
         let api = Api { compiles_matcher, ..Api::new(description, &needs) };
+        let statics = StaticImage::new(
+            &description.fragments.program,
+            |id| needs.mentions.statics.contains(&id),
+            |pattern| description.numbering.number(pattern),
+        );
         Subject {
+            statics,
             description,
             tables,
             needs,
@@ -106,14 +115,14 @@ impl<'a> Subject<'a> {
     }
 }
 
-/// The text of `machine.rs`.
+/// Writes `machine.rs` into `file`.
 pub(crate) fn machine(
     description: &Description,
     compiled: Compiled,
     options: &Options,
+    mut file: RustFile,
     session: &mut Session,
-) -> Option<String> {
-    let mut file = RustFile::generated();
+) -> Option<RustFile> {
     if let Some(path) = &options.hooks_type {
         let error = |_| {
             Diagnostic::error(Span::NONE, format!("the hooks type `{path}` is not a Rust type"))
@@ -129,29 +138,38 @@ pub(crate) fn machine(
         if subject.has_hooks_type {
             file.verbatim("use super::MachineHooks;\n");
         }
-        constants::constants(&description.expanded, file);
-        constants::enums(&description.expanded, file);
-        constants::config(description, file);
-        constants::header(&subject, file);
-        modes::emit(&description.model.modes.table, file);
-        codes::insn_codes(description, &subject.api, file);
-        codes::operand_names(&subject.api, file);
-        hooks::emit(&subject, file);
-        target::emit(&subject, file);
-        facts::emit(&subject, file);
-        codes::generators(&subject, file);
-        attributes::emit(&subject, file);
-        pipeline::emit(&subject, file);
+        // What an edit seldom changes together lies apart, so that its lines stay where they are.
+        file.part("constants", |file| {
+            constants::constants(&description.expanded, file);
+            constants::enums(&description.expanded, file);
+            constants::config(description, file);
+            constants::header(&subject, file);
+            modes::emit(&description.model.modes.table, file);
+        });
+        file.part("codes", |file| codes::insn_codes(description, &subject.api, file));
+        file.part("predicates", |file| codes::operand_names(&subject.api, file));
+        let methods = hooks::methods(&subject);
+        file.part("hooks", |file| hooks::emit(&subject, &methods, file));
+        file.part("machine", |file| {
+            target::emit(&subject, &methods, file);
+            facts::emit(&subject, file);
+        });
+        file.part("generators", |file| codes::generators(&subject, file));
+        file.part("attributes", |file| {
+            attributes::emit(&subject, file);
+            pipeline::emit(&subject, file);
+        });
         fragments::emit(&subject, file);
         port::emit(&subject, file);
+        target::tables(&subject, file);
     });
     let Subject { tables, .. } = subject;
     session.discard(tables);
-    session.if_sound(file.finish())
+    session.if_sound(file)
 }
 
 /// A file with `section` alone.
-pub(crate) fn section(description: &Description, section: Section) -> String {
+pub(crate) fn section(description: &Description, section: Section) -> RustFile {
     let (mut file, api) = (RustFile::generated(), Api::new(description, &Needs::default()));
     let module = format!("generated_{}", heck::AsSnakeCase(format!("{section:?}")));
     in_module(&mut file, &module, |file| match section {
@@ -163,7 +181,7 @@ pub(crate) fn section(description: &Description, section: Section) -> String {
         Section::Flags => codes::flags(description, &api, file),
         Section::AttributeNames => _ = attributes::names(&description.model, file),
     });
-    file.finish()
+    file
 }
 
 /// Wraps items in a private module, so that their imports and lints are theirs alone.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::target::byte_string;
+use crate::rust::byte_string;
 use super::{RustFile, Subject};
 use crate::gcc::opt::program::{Shown, ShownType};
 use crate::rust::doc_text;

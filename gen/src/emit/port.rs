@@ -9,7 +9,7 @@ use super::fragments::{
 };
 use super::hooks::{Method, Origin};
 use super::{RustFile, Subject};
-use crate::fragments::ir::{Function, FunctionId, StaticImage};
+use crate::fragments::ir::{Function, FunctionId};
 use crate::model::Role;
 use crate::rust::names::Scope;
 
@@ -101,18 +101,13 @@ pub(super) fn own_machine_type(subject: &Subject) -> &'static str {
 /// Emits `mod statics` and `mod functions`.
 pub(super) fn emit(subject: &Subject, file: &mut RustFile) {
     if subject.has_program() {
-        statics(subject, file);
-        functions(subject, file);
+        file.part("statics", |file| statics(subject, file));
+        file.part("functions", |file| functions(subject, file));
     }
 }
 
 fn statics(subject: &Subject, file: &mut RustFile) {
-    let (description, reached) = (subject.description, &subject.needs.mentions.statics);
-    let image = StaticImage::new(
-        &description.fragments.program,
-        |id| reached.contains(&id),
-        |it| description.numbering.number(it),
-    );
+    let image = &subject.statics;
     let mut out = String::from("\nmod statics {\n    use super::*;\n\n");
     for (&id, name) in &subject.api.statics {
         _ = writeln!(

@@ -2,17 +2,23 @@
 
 use machdesc_rt::tables::Tables;
 
-use super::hooks::{Origin, methods};
+use super::hooks::{Method, Origin};
 use super::{RustFile, Subject};
 use crate::Part;
 use crate::description::Description;
 use crate::model::PatternKind;
 
-/// Emits the tables and `Machine`.
-pub(super) fn emit(subject: &Subject, file: &mut RustFile) {
+/// Emits the tables, as bytes.
+pub(super) fn tables(subject: &Subject, file: &mut RustFile) {
+    file.verbatim("\nstatic TABLES: &[u8] = ");
+    file.bytes("tables", machdesc_rt::codec::to_bytes(&subject.tables));
+    file.verbatim(";\n");
+}
+
+/// Emits `Machine`.
+pub(super) fn emit(subject: &Subject, methods: &[Method], file: &mut RustFile) {
     let (generics, machine) = subject.machine_type();
     let (hooks, format) = (if generics.is_empty() { "MachineHooks" } else { "H" }, Tables::FORMAT);
-    let methods = methods(subject);
     let hook = |name: &str, arguments: &str| {
         let method = methods.iter().find(|method| match method.origin {
             Origin::Runtime(_) => method.name == name,
@@ -77,13 +83,12 @@ pub(super) fn emit(subject: &Subject, file: &mut RustFile) {
             )
         })
         .collect();
-    let (tables, fragments) =
-        (byte_string(&machdesc_rt::codec::to_bytes(&subject.tables)), model.fragments.iter().len());
+    let fragments = model.fragments.iter().len();
     file.verbatim(&format!(
         r#"
 const _: () = assert!(rt::tables::Tables::FORMAT == {format}, "these tables are for another version of machdesc-rt: generate them again");
 
-static TABLES: &[u8] = {tables};
+const FRAGMENTS: usize = {fragments};
 
 /// The sizes that depend on options: the fragment that gives each, its mode, and what it sets.
 const ADJUSTMENTS: &[(u32, rt::ModeId, rt::Adjusted)] = &[{adjustments}];
@@ -131,7 +136,7 @@ impl{generics} {machine} {{
     {constructor}
         let tables = rt::tables::Tables::from_bytes(TABLES);
         let context = rt::Context::new(tables.modes.clone(), {layout});
-        let mut settled = alloc::vec![rt::Truth::Unknown; {fragments}];
+        let mut settled = alloc::vec![rt::Truth::Unknown; FRAGMENTS];
         let mut machine = Machine {{ hooks, options, tables: tables.into(), context, settled: settled.clone().into() }};{start}
         for &(fragment, mode, property) in ADJUSTMENTS {{
             let value = fragments::adjustment(&machine, fragment, &rt::Frame::EMPTY);
@@ -139,11 +144,10 @@ impl{generics} {machine} {{
         }}
         {find_facts}
         *machine.context.rtl.facts_mut() = machine.facts_of_target();
-        for &(fragments, test, if_true) in fragments::SETTLED {{
-            for &fragment in fragments {{
-                let holds = test(&machine.options, &machine.{arena}, fragment);
-                settled[fragment as usize] = if holds {{ if_true }} else {{ rt::Truth::No }};
-            }}
+        for index in 0..DISPATCH.option_tests() {{
+            let (fragment, entry) = DISPATCH.option_test(index);
+            let (test, if_true) = fragments::OPTION_TESTS[entry.function as usize];
+            settled[fragment] = if test(&machine.options, &machine.{arena}, entry.row) {{ if_true }} else {{ rt::Truth::No }};
         }}
         alloc::sync::Arc::make_mut(&mut machine.tables).settle(|fragment| settled[fragment.index()]);
         machine.settled = settled.into();
@@ -336,16 +340,3 @@ const PART_METHODS: &[(Part, &str)] = &[
 ",
     ),
 ];
-
-/// A literal for `bytes`, in lines that editors and `diff` can take.
-pub(super) fn byte_string(bytes: &[u8]) -> String {
-    let mut text = String::from("b\"");
-    for line in bytes.chunks(512) {
-        text += "\\\n";
-        // Rust skips the white space that starts a continued line.
-        let (first, rest) = if line[0] == b' ' { ("\\x20", &line[1..]) } else { ("", line) };
-        text += first;
-        text.extend(rest.escape_ascii().map(char::from));
-    }
-    text + "\""
-}

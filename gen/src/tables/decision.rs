@@ -8,11 +8,12 @@
 //! - a subtree is right for its rules wherever it hangs, and equal lists of rules share one;
 //! - no way down looks at a property twice, so the building ends.
 //!
-//! The runtime tries a leaf's rules in full. The tree may therefore stop splitting anywhere, and
+//! A leaf tests all that the way to it has left open. The tree may therefore stop splitting anywhere, and
 //! does so at a budget, which keeps its size linear in the number of rules.
 
 use std::collections::BTreeMap;
 
+use machdesc_rt::recog::Link;
 use machdesc_rt::tables::{
     Decision, DecisionId, Form, Matcher, Predicate, Property, Rule, Shape, ShapeField, ShapeId,
     StandardTest, Step, Test,
@@ -145,7 +146,8 @@ impl<'a> FactFinder<'a> {
 
     fn descend(&mut self, shape: ShapeId, path: usize, step: Step, depth: usize) {
         let depth = depth + if matches!(step, Step::Element { .. }) { 2 } else { 1 };
-        if depth <= MAX_PATH {
+        let is_in_reach = !matches!(step, Step::Field { index } if Link::field(index.into()).is_none());
+        if depth <= MAX_PATH && is_in_reach {
             let path = self.paths.insert_full((path, step)).0 + 1;
             self.visit(shape, path, depth);
         }

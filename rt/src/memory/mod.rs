@@ -36,6 +36,7 @@ const INDEX_BITS: u32 = 24;
 
 /// The most elements that a hook can reach through a pointer.
 const MAX_LENT: usize = 1024;
+const FEW_LENT: usize = 8;
 
 /// A C pointer. The default is null.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -265,8 +266,14 @@ impl Memory {
     pub fn copy(&self, to: Ptr, from: Ptr, size: u64) {
         if size > 0 {
             let runs = &mut *self.runs.borrow_mut();
-            let bytes = bytes_mut(runs, from, size as usize).to_vec();
-            bytes_mut(runs, to, bytes.len()).copy_from_slice(&bytes);
+            let size = size as usize;
+            bytes_mut(runs, from, size);
+            bytes_mut(runs, to, size);
+            let ((source, start), (target, place)) = (from.run_and_offset(), to.run_and_offset());
+            match runs.get_disjoint_mut([source, target]) {
+                Ok([source, target]) => target[place..][..size].copy_from_slice(&source[start..][..size]),
+                Err(_) => runs[source].copy_within(start..start + size, place),
+            }
         }
     }
 
@@ -284,7 +291,7 @@ impl Memory {
         self.grow(HEAP, size.max(1))
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn grow(&self, run: u64, size: u64) -> Ptr {
         let bytes = &mut self.runs.borrow_mut()[(run - STATICS) as usize];
@@ -297,7 +304,7 @@ impl Memory {
 
     /// `size` bytes of zeros for the locals of a call.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn locals(&self, size: u32) -> Locals<'_> {
         Locals { memory: self, start: self.grow(STACK, size.into()) }
     }
@@ -305,18 +312,16 @@ impl Memory {
     /// The values from `at` on, as a hook takes a pointer. What it changes is written back.
     #[doc(hidden)]
     pub fn lend<'a, T: Stored>(&'a self, rtl: &'a Rtl, at: Ptr) -> Loan<'a, T> {
-        let before: Vec<T> = if at.is_in_rtl() {
+        if at.is_in_rtl() {
             let (owner, index) = at.owner_and_index();
             let end = if at.0 & FIELD == 0 { rtl.length(RtVec(owner)) } else { index + 1 };
             let element = |count| self.load_rtx(rtl, at.at(8 * count as i64)).to_bits();
-            (0..end.saturating_sub(index)).map(element).map(T::from_bits).collect()
-        } else {
-            let runs = self.runs.borrow();
-            let elements = rest(&runs, at).unwrap_or_default().chunks_exact(T::SIZE);
-            elements.take(MAX_LENT).map(T::read).collect()
-        };
-        let cells = before.iter().copied().map(Cell::new).collect();
-        Loan { memory: self, rtl, at, cells, before }
+            let values = (0..end.saturating_sub(index)).map(element).map(T::from_bits);
+            return Loan { memory: self, rtl, at, copies: Copies::twice(values) };
+        }
+        let runs = self.runs.borrow();
+        let elements = rest(&runs, at).unwrap_or_default().chunks_exact(T::SIZE);
+        Loan { memory: self, rtl, at, copies: Copies::twice(elements.take(MAX_LENT).map(T::read)) }
     }
 
     /// Puts `operands` at `at` for C to point to, until what this gives is dropped.
@@ -383,23 +388,52 @@ pub struct Loan<'a, T: Stored> {
     memory: &'a Memory,
     rtl: &'a Rtl,
     at: Ptr,
-    cells: Vec<Cell<T>>,
-    before: Vec<T>,
+    copies: Copies<T>,
+}
+
+/// The values that are lent, and then the same as they were.
+enum Copies<T> {
+    /// Most loans are of a local or two, and need no allocation.
+    Few([Cell<T>; 2 * FEW_LENT], usize),
+    Many(Vec<Cell<T>>),
+}
+
+impl<T: Stored> Copies<T> {
+    fn twice(values: impl ExactSizeIterator<Item = T> + Clone) -> Copies<T> {
+        let count = values.len();
+        if count > FEW_LENT {
+            return Copies::Many(values.clone().chain(values).map(Cell::new).collect());
+        }
+        let cells = [T::from_bits(0); 2 * FEW_LENT].map(Cell::new);
+        for (index, value) in values.enumerate() {
+            cells[index].set(value);
+            cells[count + index].set(value);
+        }
+        Copies::Few(cells, count)
+    }
+
+    fn now_and_before(&self) -> (&[Cell<T>], &[Cell<T>]) {
+        match self {
+            Copies::Few(cells, count) => cells[..2 * count].split_at(*count),
+            Copies::Many(cells) => cells.split_at(cells.len() / 2),
+        }
+    }
 }
 
 impl<T: Stored> Deref for Loan<'_, T> {
     type Target = [Cell<T>];
 
     fn deref(&self) -> &[Cell<T>] {
-        &self.cells
+        self.copies.now_and_before().0
     }
 }
 
 impl<T: Stored> Drop for Loan<'_, T> {
     fn drop(&mut self) {
-        for (index, (cell, before)) in self.cells.iter().zip(&self.before).enumerate() {
+        let (cells, before) = self.copies.now_and_before();
+        for (index, (cell, before)) in cells.iter().zip(before).enumerate() {
             let (value, to) = (cell.get(), self.at.at((index * T::SIZE) as i64));
-            if value == *before {
+            if value == before.get() {
                 continue;
             }
             if to.is_in_rtl() {

@@ -1,19 +1,25 @@
 //! Recognition: which pattern does an insn match, and with what operands?
 //!
-//! The decision tree gives a short list of rules in the description's order. Each is tried in
-//! full (structure and predicates, then duplicates, then the condition), and the first that holds
-//! wins. Nothing is allocated.
+//! The match program tries the rules that a decision tree leaves, in the description's order:
+//! structure, then predicates, duplicates and the condition. The first that holds wins. Nothing is
+//! allocated.
 
-mod program;
+mod compile;
+mod demands;
+#[doc(hidden)]
+pub mod program;
 
 use alloc::vec::Vec;
 
+#[doc(hidden)]
+pub use self::compile::Purpose;
 pub use self::program::Program;
-pub(crate) use self::program::Runnable;
+#[doc(hidden)]
+pub use crate::rtl::{Expected, Link, Words};
 
 use crate::emit::instantiate;
 use crate::operand::satisfies_predicate;
-use crate::tables::{Form, Shape, ShapeField, ShapeId, Tables};
+use crate::tables::{Form, Rule, Shape, ShapeField, ShapeId, Tables};
 use crate::{
     Code, Evaluator, Field, FragmentId, Frame, InsnId, MAX_OPERANDS, ModeId, Operands, Rtl, Rtx,
     Truth, insn_field,
@@ -62,14 +68,19 @@ pub fn first_in_tables(
     found: &mut Match,
 ) -> bool {
     *found = Match::BLANK;
-    let rules = cx.tables().insn_matcher.program.rules_for(&cx.rtl().words(), pattern);
-    for it in rules.filter(|it| it.rule.missing_clobbers == 0) {
-        if try_rule(cx, it, pattern, insn, &mut found.operands).is_sure() {
-            found.insn = InsnId(it.rule.pattern);
-            return true;
-        }
-    }
-    false
+    let program = &cx.tables().insn_matcher.program;
+    let rule = program.find(cx, (pattern, insn), false, &mut found.operands, |_| {});
+    found.insn = rule.map_or(InsnId::NOTHING, |rule| InsnId(rule.pattern));
+    rule.is_some()
+}
+
+/// For a matcher that is code: tries one rule that was too large for it.
+#[doc(hidden)]
+pub fn by_shape(cx: &dyn Evaluator, rule: usize, x: Rtx, insn: Rtx, found: &mut Match) -> bool {
+    let rule = &cx.tables().insn_matcher.rules[rule];
+    let matches = try_rule(cx, rule, x, insn, &mut found.operands).is_sure();
+    found.insn = if matches { InsnId(rule.pattern) } else { InsnId::NOTHING };
+    matches
 }
 
 /// Like [`recognize`], but a pattern also matches if it only has more clobbers at its end.
@@ -82,8 +93,7 @@ pub fn recognize_with_clobbers(
     let (tables, rtl) = (cx.tables(), cx.rtl());
     let mut operands = [Rtx::NIL; MAX_OPERANDS];
     let program = &tables.insn_matcher.program;
-    let mut rules = program.rules_for(&rtl.words(), pattern);
-    let rule = rules.find(|it| try_rule(cx, it, pattern, insn, &mut operands).is_sure())?.rule;
+    let rule = program.find(cx, (pattern, insn), true, &mut operands, |_| {})?;
     let id = InsnId(rule.pattern);
     if rule.missing_clobbers == 0 {
         return Some((Match { insn: id, operands }, pattern));
@@ -114,16 +124,10 @@ pub fn recognize_insn(cx: &(impl Evaluator + ?Sized), insn: Rtx) -> Option<Match
 
 /// Each `define_insn` that `pattern` can match, in order, up to the first that it surely does.
 pub fn candidates(cx: &(impl Evaluator + ?Sized), pattern: Rtx, insn: Rtx) -> Vec<(InsnId, Truth)> {
-    let mut found = Vec::new();
-    let program = &cx.tables().insn_matcher.program;
-    let rules = program.rules_for(&cx.rtl().words(), pattern);
-    for it in rules.filter(|it| it.rule.missing_clobbers == 0) {
-        let truth = try_rule(cx, it, pattern, insn, &mut [Rtx::NIL; MAX_OPERANDS]);
-        found.extend(truth.is_possible().then_some((InsnId(it.rule.pattern), truth)));
-        if truth.is_sure() {
-            break;
-        }
-    }
+    let (program, mut found) = (&cx.tables().insn_matcher.program, Vec::new());
+    let doubtful = |rule: &Rule| found.push((InsnId(rule.pattern), Truth::Unknown));
+    let sure = program.find(cx, (pattern, insn), false, &mut [Rtx::NIL; MAX_OPERANDS], doubtful);
+    found.extend(sure.map(|rule| (InsnId(rule.pattern), Truth::Yes)));
     found
 }
 
@@ -166,31 +170,16 @@ pub fn rebuild(
     shape.map_or(pattern, |&shape| replace(cx.tables(), cx.rtl(), shape, pattern, operands))
 }
 
-/// Whether `x` matches a rule of `program`. Unless it surely does, `operands` is left all nil.
-#[inline(always)]
-pub(crate) fn try_rule(
+/// Whether `x` matches `rule`, by its shape. Unless it surely does, `operands` is left all nil.
+#[inline(never)]
+fn try_rule(
     cx: &(impl Evaluator + ?Sized),
-    runnable: &Runnable,
+    rule: &Rule,
     x: Rtx,
     insn: Rtx,
     operands: &mut Operands,
 ) -> Truth {
-    let rule = &runnable.rule;
-    let fits = runnable.fits(&cx.rtl().words(), x, operands);
-    let mut truth = fits.map_or_else(|| bind(cx, rule.shape, x, operands), Truth::from);
-    for check in &runnable.checks {
-        if truth == Truth::No {
-            break;
-        }
-        let op = operands[usize::from(check.operand)];
-        let is_plain_register = check.plain_register.admits(cx.rtl().words().at(op.position(), 0));
-        truth = truth.min(match check.predicate {
-            _ if is_plain_register => cx.is_operand_register(op),
-            Some(predicate) => satisfies_predicate(cx, predicate, op, check.mode),
-            None => (!op.is_nil()).into(),
-        });
-    }
-    let truth = truth
+    let truth = bind(cx, rule.shape, x, operands)
         .and(|| (!rule.has_duplicates || duplicates_agree(cx, rule.shape, x, operands)).into())
         .and(|| holds(cx, rule.condition, operands, insn));
     if !truth.is_sure() {
@@ -210,7 +199,7 @@ pub(crate) fn holds(
     condition.map_or(Truth::Yes, |test| cx.test(test, &Frame { operands, insn, ..Frame::EMPTY }))
 }
 
-/// Matches structure and predicates without probes, and sets `operands`. Duplicates are passed over, since one
+/// Matches structure and predicates, and sets `operands`. Duplicates are passed over, since one
 /// may come before its operand.
 pub(crate) fn bind(
     cx: &(impl Evaluator + ?Sized),

@@ -1,97 +1,195 @@
-//! A matcher laid out for speed, which reads the arena's words directly.
+//! The match program: what runs to match an expression, from tables or as generated code.
 //!
-//! It is made from the tables when a machine is, and leaves out what the options rule out.
+//! *Forks* lead to a *leaf*, whose *instructions* try a few rules in order. Both keep the nodes that
+//! they reach in *slots*, so that no way down is walked twice. For `(set (reg) (plus (reg) (reg)))`:
 //!
-//! The *forks* find a short list of rules. They check nothing on their way: where an expression
-//! lacks the part that a fork looks at, it reads some other word and takes any branch, which is
-//! right, since only the rules that ignore that part can match, and those are in every branch.
-//! A rule's *probes* then check its whole structure, each node with one mask on its header.
+//! ```text
+//! fork on the code of slot 0                   set
+//! fork on the code of slot 1 = field 1 of 0    plus
+//! fork on the mode of slot 1                   SI
+//!   field 0 of 0 passes register_operand:SI
+//!     field 0 of 1 passes register_operand:SI
+//!       field 1 of 1 passes arith_operand:SI
+//!         accept addsi3
+//!       field 1 of 1 passes large_operand:SI
+//!         accept *add_large
+//! ```
+//!
+//! A leaf tests nothing that the forks above it have, and rules that start alike share that start.
+//! A fork may look at an element that a vector lacks. It then takes any branch, which is right:
+//! the rules that ignore the element are in every branch, and the others test the length.
 
 use alloc::boxed::Box;
-use alloc::vec;
 use alloc::vec::Vec;
+use core::ops::Range;
 
+use super::{holds, try_rule};
 use crate::codec::{Codec, Reader, Writer};
-use crate::rtl::{Expected, Words};
-use crate::tables::{
-    Decision, Form, Matcher, Property, Rule, Shape, ShapeField, ShapeId, Step, Tables,
-};
-use crate::{Code, FragmentId, ModeId, Operands, PredicateId, Rtx, Truth};
+use crate::operand::satisfies_predicate;
+use crate::rtl::{Expected, Link, Words};
+use crate::tables::Rule;
+use crate::{Code, Evaluator, FragmentId, ModeId, Operands, PredicateId, Rtx, Truth};
 
-/// How deep within a pattern probes reach. A vector counts as a level.
-const LEVELS: usize = 16;
-/// Marks a target that is a leaf, and not a fork. With nothing added, the leaf without rules.
-const LEAF: u32 = 1 << 31;
+/// How many slots there are. The root is in the first.
+pub(super) const SLOTS: usize = 32;
 
-/// The runnable form of a [`Matcher`]. It is no part of the encoded tables.
+/// How many branches of a fork are tried before its table.
+pub(super) const LIKELY: usize = 4;
+
+/// The runnable form of a [`Matcher`](crate::tables::Matcher). It is no part of the encoded tables.
 #[derive(Clone, Debug, Default)]
 pub struct Program {
-    start: u32,
-    forks: Vec<Fork>,
-    /// Each lists indices of `rules`.
-    leaves: Vec<Box<[u32]>>,
-    rules: Vec<Runnable>,
+    #[doc(hidden)]
+    pub start: Target,
+    #[doc(hidden)]
+    pub forks: Vec<Fork>,
+    #[doc(hidden)]
+    pub leaves: Vec<Leaf>,
+    #[doc(hidden)]
+    pub instructions: Vec<Instruction>,
+    /// The operands that rules accept, each with its number.
+    #[doc(hidden)]
+    pub operands: Vec<(u8, Load)>,
+    /// Those of the matcher, without the conditions that are known to hold.
+    #[doc(hidden)]
+    pub rules: Vec<Rule>,
 }
 
+/// A fork, or else a leaf.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Target(u32);
+
+impl Target {
+    const LEAF: u32 = 1 << 31;
+    /// Where no rule can match.
+    pub const NOWHERE: Target = Target(u32::MAX);
+
+    pub(super) fn to_fork(index: usize) -> Target {
+        Target(index as u32)
+    }
+
+    pub(super) fn to_leaf(index: usize) -> Target {
+        Target(index as u32 | Target::LEAF)
+    }
+
+    /// Its index among the forks, or else a number that is none.
+    #[inline]
+    pub fn fork(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The same among the leaves.
+    #[inline]
+    pub fn leaf(self) -> usize {
+        (self.0 ^ Target::LEAF) as usize
+    }
+}
+
+impl Default for Target {
+    fn default() -> Target {
+        Target::NOWHERE
+    }
+}
+
+/// The way to a node or a vector from one that is in a slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Load {
+    /// That slot.
+    pub from: u8,
+    /// The step from there.
+    pub link: Link,
+    /// The slot that keeps it, which is [`Load::NOT_KEPT`] if it is not needed again.
+    pub to: u8,
+}
+
+impl Load {
+    /// A slot that nothing reads.
+    pub const NOT_KEPT: u8 = SLOTS as u8 - 1;
+
+    #[inline(always)]
+    fn peek(self, words: &Words<'_>, slots: &[Rtx; SLOTS]) -> Rtx {
+        words.follow(slots[usize::from(self.from) % SLOTS], self.link)
+    }
+
+    #[inline(always)]
+    fn run(self, words: &Words<'_>, slots: &mut [Rtx; SLOTS]) -> Rtx {
+        let node = self.peek(words, slots);
+        slots[usize::from(self.to) % SLOTS] = node;
+        node
+    }
+}
+
+/// Branches on some bits of one word of a node.
 #[derive(Clone, Debug)]
-struct Fork {
-    /// The offsets of the words that lead from the root to a node, a byte each, lowest first.
-    path: u64,
-    /// Which bits of which word of that node it looks at.
-    offset: u32,
-    shift: u32,
-    mask: u64,
+pub struct Fork {
+    /// How many slots are filled on the way to it.
+    pub slots: u8,
+    /// The node.
+    pub load: Load,
+    /// Which word.
+    pub offset: u8,
+    /// Where the bits start.
+    pub shift: u8,
+    /// The bits, once they are shifted.
+    pub mask: u64,
+    /// Some of `branches`, which are tried first. The processor guesses a comparison and runs on,
+    /// where it has to wait for a table.
+    pub likely: [Branch; LIKELY],
     /// An open hash table, whose length is a power of two.
-    branches: Box<[Branch]>,
+    pub branches: Box<[Branch]>,
 }
 
+/// One way out of a [`Fork`].
 #[derive(Clone, Copy, Debug)]
-struct Branch {
-    value: u64,
-    target: u32,
+pub struct Branch {
+    /// The bits that take it.
+    pub value: u64,
+    /// Where it leads.
+    pub target: Target,
     /// Whether this is where any other value leads.
-    is_otherwise: bool,
+    pub is_otherwise: bool,
 }
 
-/// A rule with its probes.
+/// The rules that are left when the forks have been passed.
 #[derive(Clone, Debug)]
-pub(crate) struct Runnable {
-    pub rule: Rule,
-    /// The header of the root; `None` if the shape is beyond what probes can check.
-    root: Option<Expected>,
-    probes: Vec<Probe>,
-    /// The operands, each after those within it.
-    pub checks: Vec<Check>,
+pub struct Leaf {
+    /// How many slots are filled on the way to it.
+    pub slots: u8,
+    /// Their indices.
+    pub rules: Box<[u32]>,
+    /// What tries them.
+    pub instructions: Range<u32>,
 }
 
-/// Checks one word of a node that has been probed before.
-#[derive(Clone, Copy, Debug)]
-struct Probe {
-    expected: Expected,
-    offset: u16,
-    /// The level of that node.
-    level: u8,
-    kind: ProbeKind,
+/// One node of a tree of checks that is laid out in pre-order.
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    /// What must hold to go on with the next.
+    pub check: Check,
+    /// Where to go on otherwise, which is after all that depends on it.
+    pub otherwise: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
-enum ProbeKind {
-    /// The word itself is as expected.
-    Number,
-    /// It points to a node or a vector whose first word is.
-    Node,
-    /// It is this operand, and may be anything.
-    Operand(u8),
-}
-
-/// An operand that its predicate must accept.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Check {
-    /// The header of a register of which the predicate asks only that it can be an operand.
-    pub plain_register: Expected,
-    pub operand: u8,
-    pub mode: ModeId,
-    pub predicate: Option<PredicateId>,
+/// What an [`Instruction`] does.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Check {
+    /// The word at `offset` of a node or a vector is as expected.
+    Word { load: Load, offset: u8, expected: Expected },
+    /// A vector has at least so many elements.
+    HasElements { load: Load, count: u32 },
+    /// The caller can add clobbers.
+    AddsClobbers,
+    /// The options do not rule a condition out. Only generated code has this: tables lose the rule.
+    IsEnabled { condition: FragmentId },
+    /// An operand is there, and passes its predicate.
+    Operand { load: Load, mode: ModeId, predicate: Option<PredicateId>, takes_any_register: bool },
+    /// A duplicate equals its operand.
+    Same { operand: Load, duplicate: Load },
+    /// The rule matches with these operands, if its condition holds.
+    Accept { rule: u32, operands: Range<u32> },
+    /// The rule is too large for the slots, and is matched by its shape.
+    ByShape { rule: u32 },
 }
 
 impl Codec for Program {
@@ -103,207 +201,102 @@ impl Codec for Program {
 }
 
 impl Program {
-    /// The rules that `x` could match, in order.
     #[inline(always)]
-    pub(crate) fn rules_for(
-        &self,
-        words: &Words<'_>,
-        x: Rtx,
-    ) -> impl Iterator<Item = &Runnable> + use<'_> {
+    fn leaf_for(&self, words: &Words<'_>, slots: &mut [Rtx; SLOTS]) -> Option<&Leaf> {
         let mut target = self.start;
-        while let Some(fork) = self.forks.get(target as usize) {
-            let (mut node, mut path) = (x.position(), fork.path);
-            while path != 0 {
-                (node, path) = (words.at(node, path as u8 as u32) as u32, path >> 8);
+        'forks: while let Some(fork) = self.forks.get(target.fork()) {
+            let value = words.at(fork.load.run(words, slots), fork.offset) >> fork.shift & fork.mask;
+            for branch in &fork.likely {
+                if branch.value == value || branch.is_otherwise {
+                    target = branch.target;
+                    continue 'forks;
+                }
             }
-            let value = words.at(node, fork.offset) >> fork.shift & fork.mask;
-            let mut slot = value as usize;
+            let mut place = value as usize;
             target = loop {
-                let branch = &fork.branches[slot & (fork.branches.len() - 1)];
+                let branch = &fork.branches[place & (fork.branches.len() - 1)];
                 if branch.value == value || branch.is_otherwise {
                     break branch.target;
                 }
-                slot = slot.wrapping_add(1);
+                place = place.wrapping_add(1);
             };
         }
-        let listed = self.leaves.get((target & !LEAF) as usize).map_or(&[][..], |leaf| leaf);
+        self.leaves.get(target.leaf())
+    }
+
+    /// The rules that `x` could match, in order. No predicate is run.
+    pub(crate) fn rules_for(&self, words: &Words<'_>, x: Rtx) -> impl Iterator<Item = &Rule> + use<'_> {
+        let listed = self.leaf_for(words, &mut [x; SLOTS]).map_or(&[][..], |leaf| &leaf.rules);
         listed.iter().map(|&rule| &self.rules[rule as usize])
     }
 
-    /// Lays out `matcher` without the rules whose condition is surely false.
-    pub(crate) fn new(
-        matcher: &Matcher,
-        tables: &Tables,
-        verdict: &dyn Fn(FragmentId) -> Truth,
-    ) -> Program {
-        let truth = |rule: &Rule| rule.condition.map_or(Truth::Yes, verdict);
-        let runnable = |rule: &Rule| {
-            let whole =
-                Rule { condition: rule.condition.filter(|_| !truth(rule).is_sure()), ..*rule };
-            let bare =
-                || Runnable { rule: whole, root: None, probes: Vec::new(), checks: Vec::new() };
-            Some(bare())
-                .filter(|_| truth(rule).is_possible())
-                .and_then(|it| it.with_probes(tables))
-                .unwrap_or_else(bare)
-        };
-        let rules = matcher.rules.iter().map(runnable).collect();
-        let mut program = Program { rules, leaves: vec![Box::default()], ..Program::default() };
-        let mut targets: Vec<u32> = Vec::with_capacity(matcher.decisions.len());
-        for decision in &matcher.decisions {
-            targets.push(match decision {
-                Decision::Leaf { rules } => program.leaf(
-                    rules
-                        .iter()
-                        .copied()
-                        .filter(|&it| truth(&matcher.rules[it as usize]).is_possible())
-                        .collect(),
-                ),
-                Decision::Switch { path, property, cases, otherwise } => {
-                    let otherwise = targets[otherwise.index()];
-                    let cases =
-                        cases.iter().map(|&(value, case)| (value as u64, targets[case.index()]));
-                    program.fork(
-                        path,
-                        *property,
-                        &cases.filter(|case| case.1 != otherwise).collect::<Vec<_>>(),
-                        otherwise,
-                    )
-                }
-            });
-        }
-        Program { start: targets.pop().unwrap_or(LEAF), ..program }
-    }
-
-    fn leaf(&mut self, rules: Box<[u32]>) -> u32 {
-        if rules.is_empty() {
-            return LEAF;
-        }
-        self.leaves.push(rules);
-        LEAF | (self.leaves.len() as u32 - 1)
-    }
-
-    fn fork(
-        &mut self,
-        steps: &[Step],
-        property: Property,
-        cases: &[(u64, u32)],
-        otherwise: u32,
-    ) -> u32 {
-        // The probes will tell what this would, if it only parts some rules from none.
-        let first = cases.first().map_or(otherwise, |case| case.1);
-        if cases.is_empty() || (otherwise == LEAF && cases.iter().all(|case| case.1 == first)) {
-            return first;
-        }
-        let (offsets, offset, (shift, mask)) = property.place(steps);
-        let path = offsets.into_iter().rfold(0, |path, offset| path << 8 | u64::from(offset));
-        let size = (2 * cases.len()).next_power_of_two();
-        let mut branches = vec![Branch { value: 0, target: otherwise, is_otherwise: true }; size];
-        for &(value, target) in cases {
-            let mut slots = (0..size).map(|tried| (value as usize).wrapping_add(tried) % size);
-            let free = slots.find(|&slot| branches[slot].is_otherwise).unwrap_or_default();
-            branches[free] = Branch { value, target, is_otherwise: false };
-        }
-        self.forks.push(Fork { path, offset, shift, mask, branches: branches.into() });
-        self.forks.len() as u32 - 1
-    }
-}
-
-impl Runnable {
-    /// Whether `x` has the rule's structure, if probes can tell. It sets the operands that it passes.
+    /// The first rule that `x` surely matches. Each before it that it may match goes to `doubtful`.
+    /// `operands` must be all nil, and stays so unless a rule is found.
     #[inline(always)]
-    pub(crate) fn fits(&self, words: &Words<'_>, x: Rtx, operands: &mut Operands) -> Option<bool> {
-        let mut nodes = [x.position(); LEVELS];
-        let passes = |probe: &Probe| {
-            let level = usize::from(probe.level);
-            let word = words.at(nodes[level % LEVELS], probe.offset.into());
-            match probe.kind {
-                ProbeKind::Operand(number) => {
-                    operands[usize::from(number)] = Rtx::at(word as u32);
+    pub(crate) fn find(
+        &self,
+        cx: &(impl Evaluator + ?Sized),
+        (x, insn): (Rtx, Rtx),
+        adds_clobbers: bool,
+        operands: &mut Operands,
+        mut doubtful: impl FnMut(&Rule),
+    ) -> Option<&Rule> {
+        let (words, mut slots) = (&cx.rtl().words(), [x; SLOTS]);
+        let Range { start: mut at, end } = self.leaf_for(words, &mut slots)?.instructions;
+        // Once a predicate could not tell, only a rule's own shape shows whether that concerns it.
+        let mut is_sure = true;
+        while at < end {
+            let Instruction { check, otherwise } = &self.instructions[at as usize];
+            let passes = match *check {
+                Check::Word { load, offset, expected } => {
+                    expected.admits(words.at(load.run(words, &mut slots), offset))
+                }
+                Check::Operand { load, mode, predicate, takes_any_register } => {
+                    let op = load.peek(words, &slots);
+                    let truth = match predicate {
+                        _ if takes_any_register && words.is(op, Code::Reg, mode) => {
+                            cx.is_operand_register(op)
+                        }
+                        Some(predicate) => satisfies_predicate(cx, predicate, op, mode),
+                        None => (!op.is_nil()).into(),
+                    };
+                    is_sure &= truth != Truth::Unknown;
+                    truth.is_possible()
+                }
+                Check::HasElements { load, count } => {
+                    words.at(load.run(words, &mut slots), 0) >= count.into()
+                }
+                Check::AddsClobbers => adds_clobbers,
+                Check::IsEnabled { .. } => true,
+                Check::Same { operand, duplicate } => {
+                    cx.rtl().equal(operand.peek(words, &slots), duplicate.peek(words, &slots))
+                }
+                Check::Accept { rule, operands: ref own } if is_sure => {
+                    let rule = &self.rules[rule as usize];
+                    let own = &self.operands[own.start as usize..own.end as usize];
+                    for &(number, load) in own {
+                        operands[usize::from(number)] = load.peek(words, &slots);
+                    }
+                    match holds(cx, rule.condition, operands, insn) {
+                        Truth::Yes => return Some(rule),
+                        Truth::Unknown => doubtful(rule),
+                        Truth::No => {}
+                    }
+                    operands.fill(Rtx::NIL);
                     true
                 }
-                ProbeKind::Node => {
-                    nodes[(level + 1) % LEVELS] = word as u32;
-                    probe.expected.admits(words.at(word as u32, 0))
+                Check::Accept { rule, .. } | Check::ByShape { rule } => {
+                    let rule = &self.rules[rule as usize];
+                    match try_rule(cx, rule, x, insn, operands) {
+                        Truth::Yes => return Some(rule),
+                        Truth::Unknown => doubtful(rule),
+                        Truth::No => {}
+                    }
+                    true
                 }
-                ProbeKind::Number => probe.expected.admits(word),
-            }
-        };
-        Some(self.root?.admits(words.at(x.position(), 0)) && self.probes.iter().all(passes))
-    }
-
-    fn with_probes(mut self, tables: &Tables) -> Option<Runnable> {
-        let Shape::Node { code, mode, fields } = &tables[self.rule.shape] else { return None };
-        self.root = Some(Expected::node(*code, *mode, fields)?);
-        self.probe_fields(tables, fields, 0).map(|()| self)
-    }
-
-    /// Adds the probes for the fields of the node at `level`.
-    fn probe_fields(&mut self, tables: &Tables, fields: &[ShapeField], level: usize) -> Option<()> {
-        fields.iter().zip(1..).try_for_each(|(field, offset)| match field {
-            ShapeField::Exp { shape } => self.probe(tables, *shape, level, offset),
-            ShapeField::Int { value } => {
-                self.push(ProbeKind::Number, Expected::exactly(*value as u64), level, offset)
-            }
-            ShapeField::Vector { shapes } => {
-                self.push(ProbeKind::Node, Expected::exactly(shapes.len() as u64), level, offset)?;
-                shapes.iter().zip(1..).try_for_each(|(&element, offset)| {
-                    self.probe(tables, element, level + 1, offset)
-                })
-            }
-            ShapeField::Text { .. } => Some(()),
-        })
-    }
-
-    /// Adds the probes for `shape`, which is in the word at `offset` of the node at `level`.
-    fn probe(
-        &mut self,
-        tables: &Tables,
-        shape: ShapeId,
-        level: usize,
-        offset: usize,
-    ) -> Option<()> {
-        match &tables[shape] {
-            Shape::Node { code, mode, fields } => {
-                self.push(ProbeKind::Node, Expected::node(*code, *mode, fields)?, level, offset)?;
-                self.probe_fields(tables, fields, level + 1)
-            }
-            Shape::Operand { form: Form::Parallel, .. } => None,
-            &Shape::Operand { number, mode, predicate, ref parts, .. } => {
-                self.push(ProbeKind::Operand(number), Expected::NOTHING, level, offset)?;
-                if !parts.is_empty() {
-                    let fields: Vec<_> =
-                        parts.iter().map(|&shape| ShapeField::Exp { shape }).collect();
-                    self.push(
-                        ProbeKind::Node,
-                        Expected::node(Code::Unknown, ModeId::VOID, &fields)?.of_any_code(),
-                        level,
-                        offset,
-                    )?;
-                    self.probe_fields(tables, &fields, level + 1)?;
-                }
-                let is_plain = predicate.is_some_and(|it| tables[it].takes_any_register());
-                let plain_register = if is_plain {
-                    Expected::node(Code::Reg, mode, &[])?
-                } else {
-                    Expected::NOTHING
-                };
-                self.checks.push(Check { plain_register, operand: number, mode, predicate });
-                Some(())
-            }
-            Shape::Duplicate { .. } => Some(()),
+            };
+            at = if passes { at + 1 } else { *otherwise };
         }
-    }
-
-    fn push(
-        &mut self,
-        kind: ProbeKind,
-        expected: Expected,
-        level: usize,
-        offset: usize,
-    ) -> Option<()> {
-        let level = (level + 1 < LEVELS).then_some(level as u8)?;
-        self.probes.push(Probe { expected, offset: offset.try_into().ok()?, level, kind });
-        Some(())
+        None
     }
 }

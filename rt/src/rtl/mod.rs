@@ -35,7 +35,7 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 
 pub use inspect::insn_field;
-pub(crate) use words::{Expected, Words};
+pub use words::{Expected, Link, Words};
 
 use self::store::Store;
 use crate::{Code, Facts, ModeId, Modes};

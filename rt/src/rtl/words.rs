@@ -3,7 +3,6 @@
 use core::cell::Cell;
 
 use super::{Header, Kind, Rtl, Rtx};
-use crate::tables::ShapeField;
 use crate::{Code, ModeId};
 
 /// The words of an arena. They show all that was in it when they were taken, and may not show what
@@ -14,13 +13,31 @@ pub struct Words<'a>(&'a [Cell<u64>]);
 
 impl Words<'_> {
     /// The shift and the mask that give the code in a header, and those for its mode.
-    pub(crate) const CODE: (u32, u64) = (0, 0xff);
-    pub(crate) const MODE: (u32, u64) = (Header::MODE, 0xffff);
+    pub(crate) const CODE: (u8, u64) = (0, 0xff);
+    pub(crate) const MODE: (u8, u64) = (Header::MODE as u8, 0xffff);
 
-    /// The word at `offset` from `position`, or 0 if there is none.
+    /// The word at `offset` of a node or a vector, or 0 if the arena has none there.
     #[inline(always)]
-    pub(crate) fn at(&self, position: u32, offset: u32) -> u64 {
-        self.0.get(position as usize + offset as usize).map_or(0, Cell::get)
+    pub fn at(&self, node: Rtx, offset: u8) -> u64 {
+        let Some(word) = self.0.get(node.0 as usize + usize::from(offset)) else {
+            core::hint::cold_path();
+            return 0;
+        };
+        word.get()
+    }
+
+    /// Where `link` leads from `node`. A field that holds something else leads to nil.
+    #[inline(always)]
+    pub fn follow(&self, node: Rtx, Link(offset, kind): Link) -> Rtx {
+        if offset == 0 {
+            return node;
+        }
+        let kinds = self.at(node, 0).wrapping_shr(Header::KINDS - 2 + 2 * u32::from(offset));
+        if kinds as u8 & 3 != kind && kind != Kind::Int as u8 {
+            core::hint::cold_path();
+            return Rtx::NIL;
+        }
+        Rtx(self.at(node, offset) as u32)
     }
 
     /// The word of a field of `x`, if that holds a value of `kind`.
@@ -37,7 +54,7 @@ impl Words<'_> {
     /// Whether `x` has `code`, and `mode` unless that is `VOID`.
     #[inline(always)]
     pub fn is(&self, x: Rtx, code: Code, mode: ModeId) -> bool {
-        Expected::node(code, mode, &[]).is_some_and(|it| it.admits(self.at(x.0, 0)))
+        Expected::node(code, mode).admits(self.at(x, 0))
     }
 
     /// The number in the first field of `x`, if it has `code`.
@@ -45,24 +62,9 @@ impl Words<'_> {
     pub(super) fn number_of(&self, x: Rtx, code: Code) -> Option<i64> {
         self.is(x, code, ModeId::VOID).then(|| self.field(x, 0, Kind::Int).unwrap_or(0) as i64)
     }
-
-    /// As [`Rtl::exp`].
-    #[inline(always)]
-    pub fn exp(&self, x: Rtx, field: usize) -> Rtx {
-        Rtx(self.field(x, field, Kind::Exp).unwrap_or(0) as u32)
-    }
 }
 
 impl Rtl {
-    /// For a matcher that is code: the word at `offset` of the node to which the words at the
-    /// offsets in `path` lead. If `x` has no such part, it is any value.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn peek<const N: usize>(&self, x: Rtx, path: [u32; N], offset: u32) -> u64 {
-        let words = self.words();
-        words.at(path.iter().fold(x.0, |node, &step| words.at(node, step) as u32), offset)
-    }
-
     /// For a matcher, which finds the words once and reads many.
     #[doc(hidden)]
     #[inline(always)]
@@ -71,62 +73,68 @@ impl Rtl {
     }
 }
 
-impl Rtx {
-    #[inline]
-    pub(crate) fn position(self) -> u32 {
-        self.0
+/// One step down from a node or a vector: the offset of a word, and the kind of field that this
+/// must be. An element has no kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Link(pub u8, pub u8);
+
+impl Link {
+    /// No step.
+    pub const ITSELF: Link = Link(0, 0);
+
+    /// To the expression in a field, if there can be one.
+    pub fn field(index: usize) -> Option<Link> {
+        (index < Header::TYPED_FIELDS).then(|| Link(1 + index as u8, Kind::Exp as u8))
     }
 
-    #[inline]
-    pub(crate) fn at(position: u32) -> Rtx {
-        Rtx(position)
+    /// To the vector in a field, if there can be one.
+    pub fn vector(index: usize) -> Option<Link> {
+        Link::field(index).map(|link| Link(link.0, Kind::Vector as u8))
+    }
+
+    /// To an element of a vector, if it is within reach.
+    pub fn element(index: usize) -> Option<Link> {
+        Some(Link(u8::try_from(1 + index).ok()?, 0))
     }
 }
 
 /// The values that some bits of a word must have.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Expected {
-    mask: u64,
-    bits: u64,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Expected {
+    /// Which bits.
+    pub mask: u64,
+    /// Their values.
+    pub bits: u64,
 }
 
 impl Expected {
-    /// What no word has.
-    pub const NOTHING: Expected = Expected { mask: 0, bits: 1 };
+    /// What every word has.
+    pub const ANYTHING: Expected = Expected { mask: 0, bits: 0 };
 
-    pub fn exactly(bits: u64) -> Expected {
+    pub(crate) fn exactly(bits: u64) -> Expected {
         Expected { mask: u64::MAX, bits }
     }
 
-    /// The header of a node with `code`, with `mode` unless that is `VOID`, and with expressions
-    /// and vectors where `fields` has them.
-    #[inline(always)]
-    pub fn node(code: Code, mode: ModeId, fields: &[ShapeField]) -> Option<Expected> {
-        let mut expected =
-            Expected { mask: Words::CODE.1, bits: code as u64 | u64::from(mode.0) << Header::MODE };
-        expected.mask |= if mode == ModeId::VOID { 0 } else { Words::MODE.1 << Header::MODE };
-        for (index, field) in fields.iter().enumerate() {
-            let kind = match field {
-                _ if index >= Header::TYPED_FIELDS => return None,
-                ShapeField::Exp { .. } => Kind::Exp,
-                ShapeField::Vector { .. } => Kind::Vector,
-                ShapeField::Int { .. } | ShapeField::Text { .. } => continue,
-            };
-            let shift = Header::KINDS + 2 * index as u32;
-            expected = Expected {
-                mask: expected.mask | 3 << shift,
-                bits: expected.bits | (kind as u64) << shift,
-            };
-        }
-        Some(expected)
+    /// The first word of a vector with so many elements.
+    pub(crate) fn length(count: usize) -> Expected {
+        Expected { mask: u32::MAX.into(), bits: count as u64 }
     }
 
-    pub fn of_any_code(self) -> Expected {
-        Expected { mask: self.mask & !Words::CODE.1, bits: self.bits & !Words::CODE.1 }
+    /// The header of a node with `code`, and with `mode` unless that is `VOID`.
+    #[inline(always)]
+    pub(crate) fn node(code: Code, mode: ModeId) -> Expected {
+        let of_mode = if mode == ModeId::VOID { 0 } else { Words::MODE.1 << Header::MODE };
+        Expected { mask: Words::CODE.1 | of_mode, bits: code as u64 | u64::from(mode.0) << Header::MODE }
+    }
+
+    /// What is left to test of a word that is known to be as `seen`.
+    pub(crate) fn given(self, seen: Expected) -> Expected {
+        let settled = seen.mask & !(seen.bits ^ self.bits);
+        Expected { mask: self.mask & !settled, bits: self.bits & !settled }
     }
 
     #[inline]
-    pub fn admits(self, word: u64) -> bool {
+    pub(crate) fn admits(self, word: u64) -> bool {
         word & self.mask == self.bits
     }
 }

@@ -15,7 +15,7 @@ pub use tree::*;
 
 use crate::attributes::AttributeTables;
 use crate::pipeline::PipelineTables;
-use crate::recog::Program;
+use crate::recog::{Program, Purpose};
 use crate::{ConstraintId, FragmentId, InsnId, ModeId, Modes, PredicateId, Truth};
 
 crate::record! {
@@ -93,9 +93,13 @@ impl Tables {
 
     /// Makes the matchers ready to run, given the conditions that a target's options decide.
     pub fn settle(&mut self, verdict: impl Fn(FragmentId) -> Truth) {
-        let matchers = [&self.insn_matcher, &self.split_matcher, &self.peephole_matcher];
-        [self.insn_matcher.program, self.split_matcher.program, self.peephole_matcher.program] =
-            matchers.map(|it| Program::new(it, self, &verdict));
+        let program = |matcher, purpose| Program::new(matcher, self, &verdict, purpose);
+        [self.insn_matcher.program, self.split_matcher.program, self.peephole_matcher.program] = [
+            program(&self.insn_matcher, Purpose::Tables),
+            program(&self.split_matcher, Purpose::Tables),
+            // A peephole's operands and condition span several insns.
+            program(&self.peephole_matcher, Purpose::Listing),
+        ];
     }
 
     /// The pattern called `name`, unless its condition is always false.

@@ -15,8 +15,8 @@ crate::ids! {
 crate::record! {
     /// Finds the patterns that an expression could match.
     ///
-    /// It is only a filter: the leaf that an expression reaches lists, in the description's order,
-    /// every rule that can match it, and maybe some that cannot. Each is then tried in full.
+    /// The leaf that an expression reaches lists, in the description's order, every rule that can
+    /// match it, and maybe some that cannot. The program tests what the way there has left open.
     #[derive(Clone, Debug, Default)]
     pub struct Matcher {
         /// The nodes, each after its children: the root is last. Empty if there is no rule.
@@ -33,7 +33,7 @@ crate::record! {
         /// Looks at one property of one sub-expression.
         Switch {
             /// The way from the root to the sub-expression: at most 7 steps, counting an element
-/// as two, and none to an index above 254.
+            /// as two, and none to a field above 11 or an element above 254.
             path: Vec<Step>,
             /// What to look at.
             property: Property,
@@ -98,19 +98,14 @@ crate::record! {
 }
 
 impl Property {
-    /// Where the arena has this property of the part at `path`: the offsets of the words that lead
-    /// to a node, the offset of a word in that, and the shift and the mask for its bits.
-    pub fn place(self, path: &[Step]) -> (Vec<u32>, u32, (u32, u64)) {
-        let offsets = path.iter().flat_map(|step| match *step {
-            Step::Field { index } => [None, Some(1 + u32::from(index))],
-            Step::Element { index } => [Some(1), Some(1 + u32::from(index))],
-        });
-        let offsets = offsets.flatten().chain((self == Property::Length).then_some(1)).collect();
+    /// Where a node, or for a length its vector, has this: the offset of a word, and the shift and
+    /// the mask for its bits.
+    pub(crate) fn place(self) -> (u8, u8, u64) {
         match self {
-            Property::Code => (offsets, 0, Words::CODE),
-            Property::Mode => (offsets, 0, Words::MODE),
-            Property::Length => (offsets, 0, (0, u32::MAX.into())),
-            Property::Int { field } => (offsets, 1 + u32::from(field), (0, u64::MAX)),
+            Property::Code => (0, Words::CODE.0, Words::CODE.1),
+            Property::Mode => (0, Words::MODE.0, Words::MODE.1),
+            Property::Length => (0, 0, u32::MAX.into()),
+            Property::Int { field } => (1 + field, 0, u64::MAX),
         }
     }
 }

@@ -23,10 +23,24 @@ macro_rules! words {
         #[allow(unused_variables, clippy::unused_unit)]
         pub fn $name($($context)* $($parameters)*) -> $result $body
     };
+    (@outlined ($($context:ident: $context_type:ty,)*) $name:ident ($($parameter:ident: $ty:ty),*) $result:ty) => {
+        #[inline(never)]
+        #[allow(clippy::unused_unit, missing_docs)]
+        pub fn $name($($context: $context_type,)* $($parameter: $ty),*) -> $result {
+            super::$name($($context,)* $($parameter),*)
+        }
+    };
     ($d:tt $table:ident $context:tt $(
         $(#[$doc:meta])* $kind:ident $name:ident($($parameter:ident: $ty:ty),*) -> $result:ty $body:block
     )*) => {
         $(words!(@one $context $(#[$doc])* $name ($($parameter: $ty),*) $result $body);)*
+
+        pub(super) mod outlined {
+            #[allow(unused_imports)]
+            use super::*;
+
+            $(words!(@outlined $context $name ($($parameter: $ty),*) $result);)*
+        }
 
         #[doc(hidden)]
         #[macro_export]
@@ -49,6 +63,16 @@ pub use self::numbers::*;
 pub use self::rtl::*;
 pub use self::text::*;
 pub use crate::memory::Ptr;
+
+/// The same words as functions that are never inlined, for generated code that is large and runs seldom.
+#[doc(hidden)]
+pub mod outlined {
+    pub use super::emit::outlined::*;
+    pub use super::modes::outlined::*;
+    pub use super::numbers::outlined::*;
+    pub use super::rtl::outlined::*;
+    pub use super::{Argument, Handle, Pointer, Ptr, Text, gcc_unreachable, lacking, to_constant};
+}
 
 /// A C value that only hooks look into, such as a `tree`. The default is the null pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

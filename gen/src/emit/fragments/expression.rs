@@ -8,7 +8,6 @@ use machdesc_c::ast::{BinaryOp, UnaryOp};
 use machdesc_c::fold::IntegerType;
 use proc_macro2::Literal;
 
-use super::copies;
 use super::function::Printer;
 use crate::fragments::ir::{Callee, Expr, Intrinsic, Kind, Type, Value};
 
@@ -69,14 +68,6 @@ pub(crate) fn zero(ty: &Type) -> String {
     }
 }
 
-/// Whether a constant is of a kind in which the copies of a fragment differ.
-fn is_parameter(value: &Value) -> bool {
-    matches!(
-        value,
-        Value::Int(_) | Value::Mode(_) | Value::Code(_) | Value::Insn(_) | Value::Text(_)
-    )
-}
-
 impl Printer<'_> {
     /// `expr` where its type is given by what surrounds it.
     pub(super) fn expr(&mut self, expr: &Expr) -> String {
@@ -90,14 +81,6 @@ impl Printer<'_> {
         if binding < least { format!("({text})") } else { text }
     }
 
-    /// A constant that must stay a literal: a pattern, or one whose type Rust infers.
-    pub(super) fn fixed(&mut self, constant: &Expr) -> String {
-        let marks_constants = std::mem::take(&mut self.marks_constants);
-        let text = self.expr(constant);
-        self.marks_constants = marks_constants;
-        text
-    }
-
     fn receiver(&mut self, expr: &Expr) -> String {
         self.bound(expr, Binding::Atom, true)
     }
@@ -108,17 +91,13 @@ impl Printer<'_> {
             Kind::Constant(Value::Int(bits), _) if expr.ty == Type::Ptr => {
                 format!("gcc::Ptr({})", *bits as u64)
             }
-            Kind::Static(id) => match format!("statics::{}", self.names.statics[id]) {
-                name if self.marks_constants => copies::hole(&name, &name, "gcc::Ptr"),
-                name => name,
-            },
+            Kind::Static(id) => format!("statics::{}", self.names.statics[id]),
             Kind::Function(id) => {
                 format!("gcc::Ptr::to_function({} /* {} */)", id.0, self.names.functions[id])
             }
             Kind::Frame(offset) => format!("locals.at({offset})"),
             Kind::Offset(base, bytes, member) => {
-                let bytes =
-                    if bytes.value().is_some() { self.fixed(bytes) } else { self.expr(bytes) };
+                let bytes = self.expr(bytes);
                 let member = member.as_ref().filter(|it| {
                     it.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
                 });
@@ -134,24 +113,8 @@ impl Printer<'_> {
             Kind::Deref(address) => {
                 format!("memory.load::<{}>({})", rust_type(&expr.ty), self.expr(address))
             }
-            Kind::Constant(value, name) if self.marks_constants && is_parameter(value) => {
-                let in_place = match value {
-                    Value::Text(_) => {
-                        return (
-                            format!("gcc::Text::Borrowed({})", self.argument(expr)),
-                            Binding::Atom,
-                        );
-                    }
-                    Value::Int(..0) if is_first => {
-                        format!("({})", self.constant(value, &expr.ty, None, true).0)
-                    }
-                    _ => self.constant(value, &expr.ty, name.as_deref(), is_first).0,
-                };
-                copies::hole(
-                    &in_place,
-                    &self.constant(value, &expr.ty, None, false).0,
-                    &rust_type(&expr.ty),
-                )
+            Kind::Local(_) if let Some(name) = self.text_column(expr) => {
+                format!("gcc::Text::Borrowed({name})")
             }
             Kind::Constant(value, name) => {
                 return self.constant(value, &expr.ty, name.as_deref(), is_first);
@@ -305,7 +268,7 @@ impl Printer<'_> {
 
     fn subscript(&mut self, subscript: &Expr) -> String {
         match &subscript.kind {
-            Kind::Constant(Value::Int(0..), _) => self.fixed(subscript),
+            Kind::Constant(Value::Int(0..), _) => self.expr(subscript),
             Kind::Convert(inner) if matches!(inner.ty, Type::Int(_) | Type::Bool) => {
                 self.cast(inner, "usize")
             }
@@ -373,8 +336,6 @@ impl Printer<'_> {
             _ => {
                 let count = if op.is_shift() && !matches!(b.value(), Some(Value::Int(0..64))) {
                     self.cast(b, "u32")
-                } else if op.is_shift() {
-                    self.fixed(b)
                 } else {
                     self.expr(b)
                 };
@@ -476,10 +437,8 @@ impl Printer<'_> {
     /// A string is passed by reference.
     pub(super) fn argument(&mut self, argument: &Expr) -> String {
         match (&argument.ty, &argument.kind) {
-            (_, Kind::Constant(Value::Text(text), _)) => match Literal::string(text).to_string() {
-                literal if self.marks_constants => copies::hole(&literal, &literal, "&'static str"),
-                literal => literal,
-            },
+            (_, Kind::Constant(Value::Text(text), _)) => Literal::string(text).to_string(),
+            _ if let Some(name) = self.text_column(argument) => name.into(),
             (Type::Void, _) => format!("{{ {}; rt::middle::Unused }}", self.expr(argument)),
             (Type::Text, Kind::Local(_) | Kind::Index(..)) => {
                 format!("&{}", self.place(argument).0)

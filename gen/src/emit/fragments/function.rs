@@ -34,8 +34,8 @@ pub(super) struct Printer<'a> {
     body: &'a Body,
     /// The Rust name of each local.
     pub locals: Vec<String>,
-    /// Whether constants are written as [holes](super::copies::hole).
-    pub marks_constants: bool,
+    /// The first of the locals that are [columns](super::copies).
+    first_column: usize,
     text: String,
     depth: usize,
 }
@@ -47,7 +47,7 @@ impl<'a> Printer<'a> {
             &[
                 &inputs[..],
                 &[
-                    "cx", "rtl", "options", "frame", "fragment", "arm", "memory", "locals", "Some",
+                    "cx", "rtl", "options", "frame", "row", "arm", "memory", "locals", "Some",
                     "None", "Ok", "Err",
                 ],
             ]
@@ -55,7 +55,6 @@ impl<'a> Printer<'a> {
         );
         let name = |local: &crate::fragments::ir::Local| match local.input {
             Some(_) if inputs.contains(&local.name.as_str()) => local.name.to_string(),
-            _ if local.name.starts_with("copy_") => scope.numbered(&format!("own_{}", local.name)),
             _ => scope.numbered(&local.name),
         };
         Printer {
@@ -64,23 +63,45 @@ impl<'a> Printer<'a> {
             title: "a fragment".into(),
             body,
             locals: body.locals.iter().map(name).collect(),
-            marks_constants: false,
+            first_column: body.locals.len(),
             text: String::new(),
             depth: 2,
         }
     }
 
-    /// The lines of a translated fragment, with a hole for each constant.
+    /// Takes the last `count` locals for columns, and writes the lines that read them.
+    pub fn with_columns(mut self, count: usize) -> Self {
+        self.first_column -= count;
+        for (column, local) in self.body.locals[self.first_column..].iter().enumerate() {
+            let reader = match &local.ty {
+                Type::Text => "text".into(),
+                ty => format!("constant::<{}>", rust_type(ty)),
+            };
+            let name = &self.locals[self.first_column + column];
+            self.line(&format!("let {name} = DISPATCH.{reader}(row, {column});"));
+        }
+        self
+    }
+
+    /// The name of `expr`, if it is a column of text, which is a `&str`.
+    pub fn text_column(&self, expr: &Expr) -> Option<&str> {
+        match expr.kind {
+            Kind::Local(id) if expr.ty == Type::Text && id.index() >= self.first_column => {
+                Some(&self.locals[id.index()])
+            }
+            _ => None,
+        }
+    }
+
+    /// The lines of a translated fragment.
     pub fn translated(mut self, role: Role) -> String {
-        self.marks_constants = true;
         self.frame();
         self.inputs(role);
         self.lines()
     }
 
     /// The same for a test that reads options alone, and has `memory` at hand if it needs it.
-    pub fn on_options(mut self) -> String {
-        self.marks_constants = true;
+    pub fn on_options(self) -> String {
         self.lines()
     }
 
@@ -381,7 +402,7 @@ impl<'a> Printer<'a> {
             arms.iter().enumerate().filter(|it| !it.1.is_default && !it.1.cases.is_empty())
         {
             patterns.push((
-                arm.cases.iter().map(|case| self.fixed(case)).collect::<Vec<_>>().join(" | "),
+                arm.cases.iter().map(|case| self.expr(case)).collect::<Vec<_>>().join(" | "),
                 index,
             ));
         }

@@ -1,123 +1,51 @@
-//! A function for each distinct fragment, and the functions that find it by its id.
+//! A function for each group of fragments, and the dispatchers that find it by a fragment's id.
+//!
+//! rustc compiles again whatever has changed or moved to another line. So no function holds an id:
+//! those are in the [dispatch table](machdesc_rt::dispatch). Its name and its module come from the
+//! text of its first fragment, and an edit elsewhere changes neither.
 
 mod copies;
 mod expression;
 mod function;
+mod groups;
 
-use indexmap::IndexMap;
-use machdesc_c::ast::BinaryOp;
-use machdesc_rt::{FragmentId, Truth};
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use machdesc_rt::FragmentId;
+use machdesc_rt::dispatch::{self, Entry};
 use machdesc_source::Span;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::expression::{rust_type, zero};
 use self::function::Printer;
 pub(crate) use self::function::parameters;
+use self::groups::{Code, Group, Way};
 use super::{RustFile, Subject};
-use crate::fragments::ir::{Body, Expr, Function, Kind, Statement, Type};
+use crate::fragments::ir::{Body, Function, Value};
 use crate::fragments::roles::result_type;
 use crate::model::Role;
+use crate::rust::names::Scope;
 use crate::rust::one_line;
 
-/// The way by which the runtime gets to a fragment.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Entry {
-    /// It reads options alone, and runs once. If it is not the whole test, the rest runs if it holds.
-    Settled {
-        is_whole: bool,
-    },
-    Test,
-    Value,
-    Adjustment,
-    Prepare,
-    Template,
-}
-
-/// Each entry that takes an id: its function, and a role that it serves.
-const DISPATCHERS: &[(Entry, &str, Role)] = &[
-    (Entry::Test, "test", Role::Condition),
-    (Entry::Value, "value", Role::AttributeValue),
-    (Entry::Adjustment, "adjustment", Role::ModeAdjustment),
-    (Entry::Prepare, "prepare", Role::Preparation),
-    (Entry::Template, "template", Role::Output),
+/// Each way that takes an id: its function, and a role that it serves.
+const DISPATCHERS: [(Way, &str, Role); 5] = [
+    (Way::Test, "test", Role::Condition),
+    (Way::Value, "value", Role::AttributeValue),
+    (Way::Adjustment, "adjustment", Role::ModeAdjustment),
+    (Way::Prepare, "prepare", Role::Preparation),
+    (Way::Template, "template", Role::Output),
 ];
 
-/// What runs for a fragment. Fragments that come to the same share it.
-#[derive(PartialEq, Eq, Hash)]
-enum Code {
-    /// Its text without its constants.
-    Translated(String),
-    AsWritten(String),
-    /// An expression that needs no function of its own.
-    Direct(String),
-}
+/// How many modules of each kind the functions are spread over, where those are files.
+const MODULES: u32 = 16;
 
-/// The code of a fragment, and for a translated one its text with holes. A test can come in two
-/// parts: what it asks of options, and the rest.
-fn code_of(subject: &Subject, id: FragmentId) -> Vec<((Entry, Code), String)> {
-    let (fragments, api, fragment) =
-        (&subject.description.fragments, &subject.api, &subject.description.model.fragments[id]);
-    let entry = match fragment.role {
-        Role::RegisterClass | Role::AttributeValue => Entry::Value,
-        Role::ModeAdjustment => Entry::Adjustment,
-        Role::Preparation => Entry::Prepare,
-        Role::Output => Entry::Template,
-        _ => Entry::Test,
-    };
-    let whole = |code| vec![((entry, code), String::new())];
-    if fragments.verdict(id) != Truth::Unknown {
-        return whole(Code::Direct(fragments.verdict(id).is_sure().to_string()));
-    }
-    if let Some(hook) = api.fragment_hooks.get(&id) {
-        return whole(Code::Direct(format!(
-            "cx.hooks.{hook}(cx, {})",
-            parameters(fragment.role).1
-        )));
-    }
-    if let Some(bindings) = fragments.rust_bindings(id) {
-        return whole(Code::AsWritten(Printer::new(subject, bindings).verbatim(fragment)));
-    }
-    let Some(body) = fragments.fullest_body(id) else { return Vec::new() };
-    let translated = |entry, body: &Body| {
-        let printer = Printer::new(subject, body);
-        let text = match entry {
-            Entry::Settled { .. } => printer.on_options(),
-            _ => printer.translated(fragment.role),
-        };
-        // A matcher that is code wants its tests' constants where rustc can see them.
-        let is_inlined = api.compiles_matcher && entry == Entry::Test;
-        (
-            (
-                entry,
-                Code::Translated(if is_inlined { text.clone() } else { copies::skeleton(&text) }),
-            ),
-            text,
-        )
-    };
-    let Some(test) = body.expression().filter(|_| entry == Entry::Test && body.frame_size == 0)
-    else {
-        return vec![translated(entry, body)];
-    };
-    let (fixed, rest): (Vec<&Expr>, Vec<&Expr>) = conjuncts(test)
-        .into_iter()
-        .partition(|it| fragments.reads_options_only(it, |id| api.option(id).is_some()));
-    let parts = [(Entry::Settled { is_whole: rest.is_empty() }, fixed), (entry, rest)]
-        .into_iter()
-        .filter_map(|(entry, tests)| {
-            let both =
-                |a, b| Expr::new(Type::Bool, Kind::Binary(BinaryOp::And, Box::new(a), Box::new(b)));
-            let statements = vec![Statement::Return(tests.into_iter().cloned().reduce(both)?)];
-            Some(translated(
-                entry,
-                &Body { locals: body.locals.clone(), statements, ..Body::default() },
-            ))
-        });
-    parts.collect()
-}
+/// The first line of each function.
+pub(super) const PRELUDE: &str = "        let (rtl, options) = (&cx.context.rtl, &cx.options);\n";
 
 /// The lines of a function for `body`, which is not a fragment of the description.
 pub(super) fn function_body(subject: &Subject, body: &Body, role: Role) -> String {
-    copies::merge(&[(FragmentId::default(), Printer::new(subject, body).translated(role))])
+    Printer::new(subject, body).translated(role)
 }
 
 /// The parameters of a translated function that follow `cx`, and its lines.
@@ -130,21 +58,16 @@ pub(super) fn translated_function(subject: &Subject, function: &Function) -> (St
     (if declared.is_empty() { unnamed.collect() } else { declared }, lines)
 }
 
-fn conjuncts(test: &Expr) -> Vec<&Expr> {
-    match &test.kind {
-        Kind::Binary(BinaryOp::And, a, b) => [conjuncts(a), conjuncts(b)].concat(),
-        _ => vec![test],
-    }
+/// What follows the signature of the method for a fragment that has a default. `position` is the
+/// method's among those for fragments.
+pub(crate) fn default_method(subject: &Subject, role: Role, position: usize) -> String {
+    let (dispatcher, slot) = (DISPATCHERS[dispatcher(Way::of(role))].1, groups::default_slot(subject, position));
+    let ((bound, cx), passed) = (own_machine(subject), parameters(role).1);
+    format!("{bound} {{ fragments::{dispatcher}({cx}, {slot}, {passed}) }}")
 }
 
-/// What follows the signature of the method for a fragment that has a default.
-pub(crate) fn default_method(subject: &Subject, id: FragmentId) -> String {
-    let passed = parameters(subject.description.model.fragments[id].role).1;
-    let (bound, cx) = own_machine(subject);
-    format!(
-        "{bound} {{\n        fragments::defaults::fragment_{0}({cx}, {0}, {passed})\n    }}",
-        id.0
-    )
+fn dispatcher(way: Way) -> usize {
+    DISPATCHERS.iter().position(|it| it.0 == way).expect("only tests of options have none")
 }
 
 /// The bound that a default method needs to pass its `cx` to translated code, and how it passes it.
@@ -159,40 +82,6 @@ pub(super) fn own_machine(subject: &Subject) -> (&'static str, &'static str) {
     }
 }
 
-/// Emits the functions that default methods call. Copies share one.
-fn emit_defaults(subject: &Subject, file: &mut RustFile) {
-    let (generics, machine) = subject.machine_type();
-    let (fragments, model) = (&subject.description.fragments, &subject.description.model);
-    let mut functions: IndexMap<_, Vec<_>, FxBuildHasher> = IndexMap::default();
-    for &id in &subject.needs.defaults {
-        let Some(body) = fragments.fullest_body(id) else { continue };
-        let role = model.fragments[id].role;
-        let text = Printer::new(subject, body).translated(role);
-        functions.entry((role, copies::skeleton(&text))).or_default().push((id, text));
-    }
-    file.verbatim("\npub(super) mod defaults {\n    use super::super::*;\n");
-    for ((role, _), copies) in &functions {
-        let (first, result) = (copies[0].0, rust_type(&result_type(*role)));
-        file.verbatim(&format!(
-            "{}    pub(in super::super) fn fragment_{}{generics}(cx: &{machine}, fragment: u32, {}) -> {result} {{\n{PRELUDE}{}    }}\n",
-            place(subject, model.fragments[first].text.span),
-            first.0,
-            parameters(*role).0,
-            copies::merge(copies)
-        ));
-        for (copy, _) in &copies[1..] {
-            let (first, copy) = (first.0, copy.0);
-            file.verbatim(&format!(
-                "    pub(in super::super) use self::fragment_{first} as fragment_{copy};\n"
-            ));
-        }
-    }
-    file.verbatim("}\n");
-}
-
-/// The first line of each function.
-pub(super) const PRELUDE: &str = "        let (rtl, options) = (&cx.context.rtl, &cx.options);\n";
-
 /// The comment that says where a function comes from.
 pub(super) fn place(subject: &Subject, span: Span) -> String {
     format!("\n    // {}\n", one_line(&subject.sources.short_location(span)))
@@ -200,102 +89,228 @@ pub(super) fn place(subject: &Subject, span: Span) -> String {
 
 /// Emits `mod fragments`.
 pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
-    let mut functions: IndexMap<(Entry, Code), Vec<(FragmentId, String)>, FxBuildHasher> =
-        IndexMap::default();
-    for &id in &subject.needs.fragments {
-        code_of(subject, id)
-            .into_iter()
-            .for_each(|(code, text)| functions.entry(code).or_default().push((id, text)));
-    }
-    let (generics, machine) = subject.machine_type();
-    let (mut translated, mut as_written, mut settled) =
-        (String::new(), String::new(), String::new());
-    // The options of a whole port lie in its memory.
-    let (arena, arena_type, prelude) = match subject.is_whole() {
-        true => {
-            ("context", "Context", "        let (rtl, memory) = (&context.rtl, &context.memory);\n")
-        }
-        false => ("rtl", "Rtl", ""),
+    let slots = groups::default_slot(subject, subject.api.fragment_hooks.len());
+    let mut module = Module {
+        subject,
+        table: dispatch::Builder::new(slots),
+        names: Scope::default(),
+        spread: if file.has_parts() { MODULES } else { 1 },
+        inner: BTreeMap::new(),
+        arms: Default::default(),
+        option_tests: Vec::new(),
+        calls: FxHashMap::default(),
     };
-    let (mut arms, mut calls) = (vec![String::new(); DISPATCHERS.len()], FxHashMap::default());
-    for ((entry, code), copies) in &functions {
-        let ids: Vec<FragmentId> = copies.iter().map(|it| it.0).collect();
-        let fragment = &subject.description.model.fragments[ids[0]];
-        let name = format!("{}_{}", heck::AsSnakeCase(format!("{:?}", fragment.role)), ids[0].0);
-        let numbers: Vec<String> = ids.iter().map(|id| id.0.to_string()).collect();
-        let ((declared, passed), result) =
-            (parameters(fragment.role), rust_type(&result_type(fragment.role)));
-        let place = place(subject, fragment.text.span);
-        // Merging thousands of these into their dispatcher would only slow the compiler down.
-        let is_hot = matches!(
-            fragment.role,
-            Role::PredicateTest | Role::ConstraintTest | Role::RegisterClass
-        ) || (subject.api.compiles_matcher && *entry == Entry::Test);
-        let head = format!(
-            "{place}    {}pub(in super::super) fn {name}{generics}(cx: &{machine}, fragment: u32, {declared}) -> {result} {{\n{PRELUDE}",
-            if is_hot { "#[inline]\n    " } else { "#[inline(never)]\n    " }
-        );
-        let call = match code {
-            Code::Translated(_) if matches!(entry, Entry::Settled { .. }) => {
-                let (name, body) = (format!("{name}_on_options"), copies::merge(copies));
-                let if_true =
-                    if *entry == (Entry::Settled { is_whole: true }) { "Yes" } else { "Unknown" };
-                translated += &format!(
-                    "{place}    pub(super) fn {name}(options: &Options, {arena}: &rt::{arena_type}, fragment: u32) -> bool {{\n{prelude}{body}    }}\n"
-                );
-                settled += &format!(
-                    "        (&[{}], translated::{name}, rt::Truth::{if_true}),\n",
-                    numbers.join(", ")
-                );
-                continue;
-            }
-            Code::Translated(_) => {
-                translated += &format!("{head}{}    }}\n", copies::merge(copies));
-                format!("translated::{name}(cx, fragment, {passed})")
-            }
-            Code::AsWritten(body) => {
-                as_written += &format!("{head}{body}    }}\n");
-                format!("as_written::{name}(cx, fragment, {passed})")
-            }
-            Code::Direct(expression) => expression.clone(),
-        };
-        calls.extend(
-            ids.iter().filter(|_| subject.api.compiles_matcher).map(|&id| (id, call.clone())),
-        );
-        let dispatcher = DISPATCHERS.iter().position(|it| it.0 == *entry).unwrap_or_default();
-        arms[dispatcher] += &format!("            {} => {call},\n", numbers.join(" | "));
+    for group in groups::find(subject) {
+        module.add(group);
     }
-    file.verbatim(&format!(
-        "\nmod fragments {{\n    use super::*;\n\n    pub(super) static SETTLED: &[(&[u32], fn(&Options, &rt::{arena_type}, u32) -> bool, rt::Truth)] = &[\n{settled}    ];\n"
-    ));
-    for ((_, name, role), arms) in DISPATCHERS.iter().zip(arms) {
-        let (declared, result) = (parameters(*role).0, rust_type(&result_type(*role)));
-        file.verbatim(&format!(
-            "
-    pub(super) fn {name}{generics}(cx: &{machine}, fragment: u32, {declared}) -> {result} {{
-        match fragment {{
-{arms}            _ => panic!(\"this belongs to a part of the machine that was not generated\"),
-        }}
-    }}
+    module.write(file);
+}
+
+/// An inner module of `mod fragments`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Inner {
+    /// Tests and values, into which GCC's vocabulary is inlined.
+    Hot(u32),
+    /// The rest, which calls it: that halves the time of an optimized build.
+    Cold(u32),
+    AsWritten,
+}
+
+impl Inner {
+    fn name(self) -> String {
+        match self {
+            Inner::Hot(number) => format!("hot_{number}"),
+            Inner::Cold(number) => format!("cold_{number}"),
+            Inner::AsWritten => "as_written".into(),
+        }
+    }
+
+    fn imports(self) -> &'static str {
+        match self {
+            Inner::Hot(_) => "    use super::super::*;\n",
+            Inner::Cold(_) => "    use super::super::*;\n    use rt::vocabulary::outlined as gcc;\n",
+            Inner::AsWritten => {
+                "    // These see what the module that includes this file sees, and before that these.
+    use super::super::super::*;
+    use super::super::{constants, gcc, rt};
+    use machdesc_rt::Code;
 "
-        ));
+            }
+        }
     }
-    if subject.api.compiles_matcher {
-        file.verbatim("\npub(super) mod matcher {\n    use super::*;\n");
-        super::matcher::emit(subject, &calls, file);
+}
+
+/// `mod fragments`, being gathered.
+struct Module<'a> {
+    subject: &'a Subject<'a>,
+    table: dispatch::Builder,
+    names: Scope,
+    spread: u32,
+    /// The functions of each.
+    inner: BTreeMap<Inner, String>,
+    /// For each dispatcher, the call of each function from number 1 on.
+    arms: [Vec<String>; DISPATCHERS.len()],
+    /// The elements of `OPTION_TESTS`.
+    option_tests: Vec<String>,
+    /// For a matcher that is code: the expression that runs each test on `frame`.
+    calls: FxHashMap<FragmentId, String>,
+}
+
+impl Module<'_> {
+    fn add(&mut self, Group { way, code, first, members }: Group<'_>) {
+        let subject = self.subject;
+        let passed = parameters(subject.description.model.fragments[first].role).1;
+        let mut rows = vec![0; members.len()];
+        let path = match code {
+            Code::Direct(expression) => Err(expression),
+            Code::AsWritten(lines) => Ok(self.function(way, first, &lines, true)),
+            Code::Translated(body) => {
+                let constants: Vec<_> = members.iter().map(|it| &it.constants[..]).collect();
+                let is_inlined = subject.api.compiles_matcher && way == Way::Test;
+                let merged = copies::merge(body.into_owned(), &constants, !is_inlined);
+                rows = self.rows(&merged.columns, members.len());
+                let printer = Printer::new(subject, &merged.body).with_columns(merged.columns.len());
+                let lines = match way {
+                    Way::Options { .. } => printer.on_options(),
+                    _ => printer.translated(subject.description.model.fragments[first].role),
+                };
+                Ok(self.function(way, first, &lines, false))
+            }
+        };
+        if let (Way::Options { is_whole }, Ok(path)) = (way, &path) {
+            let function = self.option_tests.len() as u32;
+            let if_true = if is_whole { "Yes" } else { "Unknown" };
+            self.option_tests.push(format!("({path}, rt::Truth::{if_true})"));
+            for (member, row) in members.iter().zip(rows) {
+                self.table.add_option_test(member.slot, Entry { function, row });
+            }
+            return;
+        }
+        let call = path.map_or_else(|direct| direct, |path| format!("{path}(cx, row, {passed})"));
+        let arms = &mut self.arms[dispatcher(way)];
+        for (member, row) in members.iter().zip(rows) {
+            self.table.set_entry(member.slot, Entry { function: arms.len() as u32 + 1, row });
+            if subject.api.compiles_matcher && way == Way::Test {
+                self.calls.insert(FragmentId::new(member.slot), call.clone());
+            }
+        }
+        arms.push(call);
+    }
+
+    /// Adds the row of each of `count` copies to the table.
+    fn rows(&mut self, columns: &[Vec<&Value>], count: usize) -> Vec<u32> {
+        let (mut texts, mut words) = (FxHashMap::default(), Vec::new());
+        let row = |copy: usize| {
+            words.clear();
+            for column in columns {
+                words.push(match column[copy] {
+                    Value::Text(text) => *texts.entry(text).or_insert_with(|| self.table.text(text)),
+                    &Value::Insn(id) => self.subject.description.numbering.number(id).0.into(),
+                    other => other.to_bits().expect("memory can hold all other constants") as u64,
+                });
+            }
+            self.table.row(&words)
+        };
+        (0..count).map(row).collect()
+    }
+
+    /// Adds the function with `lines`, and gives its path.
+    fn function(&mut self, way: Way, first: FragmentId, lines: &str, is_as_written: bool) -> String {
+        let subject = self.subject;
+        let fragment = &subject.description.model.fragments[first];
+        let (role, digest) = (fragment.role, digest(&fragment.text.value));
+        let inner = match way {
+            _ if is_as_written => Inner::AsWritten,
+            Way::Test | Way::Value => Inner::Hot(digest % self.spread),
+            _ => Inner::Cold(digest % self.spread),
+        };
+        let is_on_options = matches!(way, Way::Options { .. });
+        let name = self.names.numbered(&format!(
+            "{}{}_{digest:08x}",
+            heck::AsSnakeCase(format!("{role:?}")),
+            if is_on_options { "_on_options" } else { "" }
+        ));
+        let text = self.inner.entry(inner).or_default();
+        *text += &place(subject, fragment.text.span);
+        if is_on_options {
+            let (arena, ty, prelude) = arena(subject);
+            _ = write!(text, "    pub fn {name}(options: &Options, {arena}: &{ty}, row: u32) -> bool {{\n{prelude}");
+        } else {
+            // Merging thousands of these into their dispatcher would only slow the compiler down.
+            let is_hot = matches!(role, Role::PredicateTest | Role::ConstraintTest | Role::RegisterClass)
+                || (subject.api.compiles_matcher && way == Way::Test);
+            let attribute = if is_hot { "#[inline]" } else { "#[inline(never)]" };
+            let ((generics, machine), declared) = (subject.machine_type(), parameters(role).0);
+            let result = rust_type(&result_type(role));
+            // A name would hide one of the user's own.
+            let row = if is_as_written { "_" } else { "row" };
+            _ = write!(
+                text,
+                "    {attribute}\n    pub fn {name}{generics}(cx: &{machine}, {row}: u32, {declared}) -> {result} {{\n{PRELUDE}"
+            );
+        }
+        _ = writeln!(text, "{lines}    }}");
+        format!("{}::{name}", inner.name())
+    }
+
+    fn write(self, file: &mut RustFile) {
+        let (subject, (generics, machine)) = (self.subject, self.subject.machine_type());
+        file.verbatim("\nstatic DISPATCH: rt::dispatch::Dispatch = rt::dispatch::Dispatch(");
+        file.bytes("dispatch", self.table.finish());
+        file.verbatim(");\n\nmod fragments {\n    use super::*;\n");
+        file.part("dispatchers", |file| {
+            file.verbatim(&format!(
+                "\n    pub(super) static OPTION_TESTS: &[(fn(&Options, &{}, u32) -> bool, rt::Truth)] = &[\n",
+                arena(subject).1
+            ));
+            for test in &self.option_tests {
+                _ = writeln!(file, "        {test},");
+            }
+            file.verbatim("    ];\n");
+            for ((_, name, role), calls) in DISPATCHERS.iter().zip(&self.arms) {
+                let (declared, result) = (parameters(*role).0, rust_type(&result_type(*role)));
+                _ = write!(
+                    file,
+                    "
+    pub(super) fn {name}{generics}(cx: &{machine}, fragment: u32, {declared}) -> {result} {{
+        let rt::dispatch::Entry {{ function, row }} = DISPATCH.entry(fragment);
+        match function {{
+"
+                );
+                for (call, number) in calls.iter().zip(1..) {
+                    _ = writeln!(file, "            {number} => {call},");
+                }
+                file.verbatim("            _ => panic!(\"this belongs to a part of the machine that was not generated\"),\n        }\n    }\n");
+            }
+        });
+        if subject.api.compiles_matcher {
+            file.part("matcher", |file| {
+                file.verbatim("\npub(super) mod matcher {\n    use super::*;\n");
+                super::matcher::emit(subject, &self.calls, file);
+                file.verbatim("}\n");
+            });
+        }
+        for (inner, functions) in &self.inner {
+            let name = inner.name();
+            file.part(&name, |file| {
+                _ = write!(file, "\nmod {name} {{\n{}{functions}}}\n", inner.imports());
+            });
+        }
         file.verbatim("}\n");
     }
-    emit_defaults(subject, file);
-    file.verbatim(&format!("\nmod translated {{\n    use super::super::*;\n{translated}}}\n"));
-    file.verbatim(&format!(
-        "
-mod as_written {{
-    // These see what the module that includes this file sees, and before that these.
-    use super::super::super::*;
-    use super::super::{{constants, gcc, rt}};
-    use machdesc_rt::Code;
-{as_written}}}
-}}
-"
-    ));
+}
+
+/// What a test of options is given besides them: its name, its type, and the test's first line.
+fn arena(subject: &Subject) -> (&'static str, &'static str, &'static str) {
+    // The options of a whole port lie in its memory.
+    if subject.is_whole() {
+        ("context", "rt::Context", "        let (rtl, memory) = (&context.rtl, &context.memory);\n")
+    } else {
+        ("rtl", "rt::Rtl", "")
+    }
+}
+
+/// FNV-1a, which is the same on every host and in every release.
+fn digest(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

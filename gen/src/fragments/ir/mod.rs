@@ -211,7 +211,7 @@ pub(crate) struct Arm {
 }
 
 /// A variable that a fragment's role, or a function's caller, gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Input {
     Operands,
     /// `operand1`: what that operand was at the start.
