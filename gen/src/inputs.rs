@@ -61,6 +61,10 @@ pub(crate) struct Inputs {
     /// Also translate what machdesc-backend asks of that port: calls, frames and directives
     #[cfg_attr(feature = "cli", arg(long, requires = "gcc_source"))]
     pub back_end: bool,
+    /// Whether only names and numbers are wanted. No C is then read but the conditions, and no check
+    /// is run but that of names.
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub is_for_numbers: bool,
     /// Silence a lint
     #[cfg_attr(feature = "cli", arg(long, value_name = "LINT"))]
     pub allow: Vec<String>,

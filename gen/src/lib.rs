@@ -11,6 +11,30 @@
 //!
 //! The crate then has `include!(concat!(env!("OUT_DIR"), "/machine.rs"))` in a module of its own,
 //! and depends on `machdesc-rt`.
+//!
+//! Outside a build script, name a folder and take the messages yourself:
+//!
+//! ```
+//! use machdesc::{Build, Machine};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let description = folder.path().join("cpu.md");
+//! let build = || Build::new().out_dir(folder.path()).generate(Machine::new(&description));
+//!
+//! std::fs::write(&description, r#"(define_insn "nop" [(const_int 0)] "" "nop")"#)?;
+//! build().try_run().unwrap();
+//! assert!(std::fs::read_to_string(folder.path().join("machine.rs"))?.contains("pub fn gen_nop("));
+//!
+//! std::fs::write(&description, r#"(define_insn "nop" [(const_itn 0)] "" "nop")"#)?;
+//! assert!(build().try_run().unwrap_err().to_string().contains("did you mean `const_int`?"));
+//! # std::io::Result::Ok(())
+//! ```
+//!
+//! | To generate | Use |
+//! | --- | --- |
+//! | a back end from a description | [`Machine`] |
+//! | an enum or a struct from an X-macro table | [`def`] |
+//! | garbage-collected types from C declarations | [`gty`] |
 
 // Some of the model is read only by the programs, whose build finds what is truly unused.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use machdesc_rt::Truth;
 
 use crate::build::File;
-use crate::rust::RustFile;
 use crate::description::Description;
 use crate::inputs::Inputs;
+use crate::rust::RustFile;
 use crate::{Generator, Operations, Part, Section, Session, emit};
 
 /// From so many patterns on, rustc gains by output that is split.

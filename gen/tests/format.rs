@@ -10,9 +10,10 @@ use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
-use machdesc_rt::tables::{Property, Step, Tables};
+use machdesc_rt::recog::Link;
+use machdesc_rt::tables::Tables;
 use machdesc_rt::vocabulary::{CODE_CLASSES, MODE_CLASSES};
-use machdesc_rt::{Code, MAX_OPERANDS, codec, pipeline};
+use machdesc_rt::{Code, MAX_OPERANDS, ModeId, Modes, Rtl, Rtx, codec, dispatch, pipeline};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use support::{Folder, user_rustc};
@@ -143,10 +144,19 @@ fn fingerprint() -> String {
     _ = writeln!(text, "operands: {MAX_OPERANDS}");
 
     // A compiled matcher reads the words of the arena.
-    let path = [Step::Field { index: 1 }, Step::Element { index: 2 }];
-    for property in [Property::Code, Property::Mode, Property::Length, Property::Int { field: 1 }] {
-        _ = writeln!(text, "{property:?} in the arena: {:?}", property.place(&path));
+    let rtl = Rtl::new(Modes::default());
+    let sum = rtl.binary(Code::Plus, ModeId(3), Rtx::PC, rtl.parallel(&[Rtx::PC]));
+    for link in [Link::ITSELF, Link::field(1).unwrap(), Link::vector(1).unwrap()] {
+        let header = rtl.words().at(rtl.words().follow(sum, link), 0);
+        _ = writeln!(text, "{link:?} in the arena: {header:#x}");
     }
+
+    let mut table = dispatch::Builder::new(1);
+    let constants = [table.text("a")];
+    let entry = dispatch::Entry { function: 2, row: table.row(&constants) };
+    table.set_entry(0, entry);
+    table.add_option_test(0, entry);
+    _ = writeln!(text, "a dispatch table: {:?}", table.finish());
     text
 }
 

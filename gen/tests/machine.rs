@@ -306,3 +306,39 @@ fn text_from_a_description_stays_text() {
     "a*`b" ["self", "*/", "1st"]
     "#);
 }
+
+#[test]
+fn split_output_runs_as_one_file_does_and_an_edit_changes_little_of_it() {
+    let folder = toy();
+    let arguments = ["generate", "toy.md", "--header=toy.h", "--out-dir=.", "--split-output", "--allow=no-reservation"];
+    let parts = || {
+        folder.machdesc(&arguments).success();
+        let entries =
+            folder.path().join("machine.rs.parts").read_dir().unwrap().map(Result::unwrap);
+        let part = |entry: std::fs::DirEntry| {
+            (entry.file_name().into_string().unwrap(), std::fs::read(entry.path()).unwrap())
+        };
+        entries.map(part).collect::<std::collections::BTreeMap<_, _>>()
+    };
+    let before = parts();
+    // It comes first, and so renumbers every pattern and fragment. No line moves.
+    let first = r#"(define_insn "*first" [(const_int 77)] "INTVAL (operands[0]) == 77" "nop") "#;
+    folder.write("toy.md", first.to_owned() + &folder.read("toy.md"));
+    let stale = folder.machdesc(&[&arguments[..], &["--check"]].concat()).failure();
+    let after = parts();
+    let changed = after.keys().filter(|&name| before.get(name) != after.get(name));
+    assert_snapshot!(stale + &changed.cloned().collect::<Vec<_>>().join(" "), @"
+    error: `./machine.rs.parts/tables.bin` is out of date
+     |
+     = help: run the same command without `--check`
+    codes.rs constants.rs dispatch.bin dispatchers.rs hooks.rs hot_14.rs tables.bin
+    ");
+
+    let main = r#"
+        let cx = toy(Options::default());
+        cx.context().set_phase(rt::Phase::AfterAllocation);
+        let insn = insn(&cx, "(set (reg:SI 1) (const_int 5))");
+        print!("{}", cx.assembly(insn, &cx.recognize(insn).unwrap(), 0).unwrap());"#;
+    let program = format!("{}\nfn main() {{ {main} }}", include_str!("toy/hooks.rs"));
+    assert_eq!(folder.compile_and_run(&program), run(main));
+}

@@ -123,6 +123,43 @@ impl Tree {
     }
 }
 
+/// A line for each of `insns`, on which the tables and the compiled matcher must agree.
+fn first_matches(description: &str, insns: &str) -> String {
+    let folder = Folder::with(&[("cpu.md", description), ("insns", insns)]);
+    folder
+        .machdesc(&[
+            "generate",
+            "cpu.md",
+            "--only",
+            "recognition",
+            "--compile-matcher",
+            "--out-dir",
+            ".",
+        ])
+        .success();
+    folder.compile_and_run(
+        r#"include!("machine.rs");
+        use machdesc_rt::{Layout, Match, ModeId, Rtx};
+        struct Port;
+        impl Hooks for Port {
+            fn is_legitimate_address(&self, _: &Machine<Self>, _: ModeId, _: Rtx) -> bool { true }
+            fn is_legitimate_constant(&self, _: &Machine<Self>, _: ModeId, _: Rtx) -> bool { true }
+            fn is_operand_register(&self, _: &Machine<Self>, _: u32, _: ModeId) -> bool { true }
+        }
+        fn main() {
+            let layout = Layout { pointer_mode: mode::SI, word_mode: mode::SI, first_pseudo_register: 8, stack_pointer: 7, big_endian: false, dialect: None };
+            let cx = Machine::new(Port, Options { TARGET_ON: true, TARGET_OFF: false }, layout);
+            for line in include_str!("insns").lines() {
+                let (x, mut found) = (cx.read(line).unwrap(), Match::BLANK);
+                let from_tables = machdesc_rt::recog::first_in_tables(&cx, x, Rtx::NIL, &mut found).then_some(found);
+                assert_eq!(from_tables, cx.recognize(x), "{line}");
+                let describe = |it: Match| format!("{} with {} operands", cx.insn_name(it.insn), it.operands.iter().filter(|it| !it.is_nil()).count());
+                println!("{}", from_tables.map_or("none".into(), describe));
+            }
+        }"#,
+    )
+}
+
 #[test]
 fn both_matchers_find_the_first_match() {
     let mut random = Random::seeded(std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap()));
@@ -158,45 +195,41 @@ fn both_matchers_find_the_first_match() {
     let expected: Vec<String> = insns.iter().map(first_match).collect();
     assert!((500..3500).contains(&expected.iter().filter(|it| *it == "none").count()));
 
-    let folder = Folder::with(&[
-        ("cpu.md", &description),
-        ("insns", &insns.iter().map(|it| it.text() + "\n").collect::<String>()),
-    ]);
-    folder
-        .machdesc(&[
-            "generate",
-            "cpu.md",
-            "--only",
-            "recognition",
-            "--compile-matcher",
-            "--out-dir",
-            ".",
-        ])
-        .success();
-    let printed = folder.compile_and_run(
-        r#"include!("machine.rs");
-        use machdesc_rt::{Layout, Match, ModeId, Rtx};
-        struct Port;
-        impl Hooks for Port {
-            fn is_legitimate_address(&self, _: &Machine<Self>, _: ModeId, _: Rtx) -> bool { true }
-            fn is_legitimate_constant(&self, _: &Machine<Self>, _: ModeId, _: Rtx) -> bool { true }
-            fn is_operand_register(&self, _: &Machine<Self>, _: u32, _: ModeId) -> bool { true }
-        }
-        fn main() {
-            let layout = Layout { pointer_mode: mode::SI, word_mode: mode::SI, first_pseudo_register: 8, stack_pointer: 7, big_endian: false, dialect: None };
-            let cx = Machine::new(Port, Options { TARGET_ON: true, TARGET_OFF: false }, layout);
-            for line in include_str!("insns").lines() {
-                let (x, mut found) = (cx.read(line).unwrap(), Match::BLANK);
-                let from_tables = machdesc_rt::recog::first_in_tables(&cx, x, Rtx::NIL, &mut found).then_some(found);
-                assert_eq!(from_tables, cx.recognize(x), "{line}");
-                let describe = |it: Match| format!("{} with {} operands", cx.insn_name(it.insn), it.operands.iter().filter(|it| !it.is_nil()).count());
-                println!("{}", from_tables.map_or("none".into(), describe));
-            }
-        }"#,
-    );
+    let printed =
+        first_matches(&description, &insns.iter().map(|it| it.text() + "\n").collect::<String>());
     assert_eq!(printed.lines().count(), insns.len());
     printed
         .lines()
         .zip(expected.iter().zip(&insns))
         .for_each(|(ours, (naive, x))| assert_eq!(ours, naive, "{}", x.text()));
+}
+
+#[test]
+fn a_pattern_too_large_for_the_slots_still_matches() {
+    let nested = |inner: &str| (0..40).fold(inner.to_owned(), |x, _| format!("(neg:SI {x})"));
+    let insn = |name, inner| {
+        format!("(define_insn \"{name}\" [{}] \"TARGET_ON && !TARGET_OFF\" \"\")\n", nested(inner))
+    };
+    let description = insn("*one", "(const_int 1)")
+        + &insn("*any", r#"(match_operand:SI 0 "const_int_operand")"#);
+    let insns =
+        ["(const_int 1)", "(const_int 2)", "(pc)"].map(|inner| nested(inner) + "\n").concat();
+    assert_eq!(
+        first_matches(&description, &insns),
+        "*one with 0 operands\n*any with 1 operands\nnone\n"
+    );
+}
+
+#[test]
+fn a_parallel_needs_the_elements_that_its_pattern_names() {
+    let description = r#"
+        (define_insn "*two" [(match_parallel 0 "" [(use (const_int 1)) (match_operand 1 "")])] "TARGET_ON" "")
+        (define_insn "*off" [(match_parallel 0 "" [(use (const_int 1))])] "TARGET_OFF" "")
+        (define_insn "*other" [(match_parallel 0 "" [(use (const_int 2))])] "" "")
+        (define_insn "*one" [(match_parallel 0 "" [(use (const_int 1))])] "" "")"#;
+    let insns = "(parallel [(use (const_int 1)) (pc) (pc)])\n(parallel [(use (const_int 1))])\n(parallel [])\n";
+    assert_eq!(
+        first_matches(description, insns),
+        "*two with 2 operands\n*one with 1 operands\nnone\n"
+    );
 }

@@ -3,18 +3,26 @@
 mod support;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use insta::assert_snapshot;
 use support::{Folder, Outcome};
 
 const CHECKOUT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
+/// The target folder, for one test at a time: Cargo takes the vendored crates of two tests for the
+/// same, and would rebuild them under the other's feet. It keeps the registry's for the next run.
+fn target_folder() -> (PathBuf, MutexGuard<'static, ()>) {
+    static TURN: Mutex<()> = Mutex::new(());
+    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    (Path::new(env!("CARGO_TARGET_TMPDIR")).join("new"), turn)
+}
+
 #[test]
 fn with_no_flag_the_new_crate_builds_without_warnings_and_passes_its_tests() {
-    // Cargo keeps what it built of the crates from the registry, for the next run.
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("new");
+    let (target, _turn) = target_folder();
     let folder = Folder::with(&[]);
     let said = folder.machdesc(&["new", "cpus/my-cpu"]).success();
     assert_eq!(said, "Made `cpus/my-cpu`. Run `cargo test` there, then edit md/machine.md.\n");
@@ -43,6 +51,7 @@ fn with_no_flag_the_new_crate_builds_without_warnings_and_passes_its_tests() {
 /// Follows docs/new-processor.md.
 #[test]
 fn a_new_back_end_runs_programs_and_takes_an_instruction() {
+    let (target, _turn) = target_folder();
     let tutorial = fs::read_to_string(format!("{CHECKOUT}/docs/new-processor.md")).unwrap();
     let blocks = |language: &str| -> Vec<&str> {
         let fenced = tutorial.split("```").filter_map(|block| block.strip_prefix(language));
@@ -53,7 +62,7 @@ fn a_new_back_end_runs_programs_and_takes_an_instruction() {
     folder.write("wren/Cargo.lock", fs::read(format!("{CHECKOUT}/Cargo.lock")).unwrap());
     let cargo = |arguments: &[&str]| {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("new"));
+        cargo.env("CARGO_TARGET_DIR", &target);
         Outcome::of(cargo.current_dir(folder.path().join("wren")).arg("--offline").args(arguments))
     };
     let shows = |assembly: &str| {

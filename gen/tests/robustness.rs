@@ -99,3 +99,18 @@ fn the_preprocessor_places_its_errors() {
 fn the_c_parser_places_its_errors() {
     survives("c", 1000, readers::c);
 }
+
+#[test]
+fn cpp_gives_rust_or_a_placed_error() {
+    survives("cpp", 150, readers::cpp);
+}
+
+#[test]
+fn an_option_file_gives_rust_or_a_placed_error() {
+    survives("options", 12, readers::options);
+}
+
+#[test]
+fn a_solvers_reply_is_read_or_refused() {
+    survives("solver", 1000, readers::solver);
+}

@@ -91,7 +91,11 @@ fn joined(low: usize, high: usize) -> u64 {
 impl Builder {
     /// A table for so many fragments, none of which has a function yet.
     pub fn new(fragments: usize) -> Builder {
-        Builder { words: alloc::vec![0; 1 + fragments], option_tests: Vec::new(), texts: Vec::new() }
+        Builder {
+            words: alloc::vec![0; 1 + fragments],
+            option_tests: Vec::new(),
+            texts: Vec::new(),
+        }
     }
 
     /// The word that stands for `text` in a row.
@@ -134,6 +138,12 @@ fn what_is_built_is_read_back() {
     builder.add_option_test(1, Entry { function: 3, row: 0 });
     let table = Dispatch(builder.finish().leak());
     assert_eq!((table.entry(0).function, table.entry(1)), (0, Entry { function: 7, row }));
-    assert_eq!((table.text(row, 0), table.constant(row, 1), table.text(row, 2)), ("añadir", -5, ""));
-    assert_eq!((table.option_tests(), table.option_test(0)), (1, (1, Entry { function: 3, row: 0 })));
+    assert_eq!(
+        (table.text(row, 0), table.constant(row, 1), table.text(row, 2)),
+        ("añadir", -5, "")
+    );
+    assert_eq!(
+        (table.option_tests(), table.option_test(0)),
+        (1, (1, Entry { function: 3, row: 0 }))
+    );
 }

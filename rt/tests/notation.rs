@@ -44,6 +44,9 @@ fn what_is_read_prints_as_it_was() {
     let repeated =
         read(&tables, &rtl, "(const_vector:V [(const_int 1 [0x1]) repeated x4 (pc)])").unwrap();
     assert_eq!(rtl.elements(repeated, 0).len(), 5);
+    // The longest vector that a RISC-V mode has.
+    let longest = read(&tables, &rtl, "(const_vector:V [(const_int 1) repeated x4096])").unwrap();
+    assert_eq!(rtl.elements(longest, 0).len(), 4096);
 }
 
 #[cfg(feature = "lexpr")]

@@ -41,6 +41,8 @@ pub use self::run::Tools;
 pub use self::run::{Alternative, Runner};
 use self::symbolic::Connection;
 #[doc(hidden)]
+pub use self::symbolic::reply::values as values_in_reply;
+#[doc(hidden)]
 pub use self::trace::Tracer;
 use self::trial::Trial;
 pub use self::verdict::{Fault, Refutation, Report, Verdict, summary};

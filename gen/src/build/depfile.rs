@@ -69,7 +69,7 @@ fn refuse_loss(path: &Path, target: &Path, dependencies: &Dependencies) -> Resul
     // In `--depfile a.md b.md` the first file was meant to be read, and was not.
     let extension = path.extension().and_then(|end| end.to_str());
     let is_source = matches!(extension, Some("md" | "sexp" | "def" | "h" | "c" | "cc" | "rs"));
-    let outcome = match output::refuse_input(path, dependencies) {
+    let outcome = match output::refuse_inputs([path], dependencies) {
         Ok(()) if resolved(path) == resolved(target) => Err(error("the output")),
         Ok(()) if is_source && path.is_file() => Err(error("a source file")),
         outcome => outcome,

@@ -10,7 +10,7 @@ use std::{env, process};
 
 use machdesc_source::{Diagnostic, Span, Style, with_deep_stack};
 
-pub(crate) use self::output::{refuse_input, write, write_if_changed};
+pub(crate) use self::output::{refuse_inputs, write, write_if_changed};
 use crate::{Error, Session};
 
 /// Something that makes one Rust file: a [`Machine`](crate::Machine), or one of the tables in
@@ -104,10 +104,8 @@ impl Build {
             files.extend(placed(&path, made.unwrap_or_default()));
             names.push(path);
         }
-        let dependencies = session.dependencies();
-        for (path, _) in &files {
-            session.diagnostics.report(refuse_input(path, &dependencies));
-        }
+        let paths = files.iter().map(|(path, _)| path.as_path());
+        session.diagnostics.report(refuse_inputs(paths, &session.dependencies()));
         for (path, bytes) in session.if_sound(files).filter(|_| is_whole)? {
             session.diagnostics.report(write_if_changed(&path, &bytes))?;
         }

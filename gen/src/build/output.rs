@@ -17,15 +17,20 @@ use crate::session::Dependencies;
 
 const DRAFT_PREFIX: &str = ".machdesc-";
 
-/// Fails if writing `path` would destroy an input, or make one.
-pub(crate) fn refuse_input(path: &Path, dependencies: &Dependencies) -> Result<(), Diagnostic> {
-    let output = resolved(path);
-    let mut inputs = dependencies.files.iter().chain(&dependencies.missing);
-    if inputs.any(|input| resolved(input) == output) {
-        let message = format!("cannot write `{}`: it is an input", path.display());
-        return Err(Diagnostic::error(Span::NONE, message));
+/// Fails if writing one of `paths` would destroy an input, or make one.
+pub(crate) fn refuse_inputs<'a>(
+    paths: impl IntoIterator<Item = &'a Path>,
+    dependencies: &Dependencies,
+) -> Result<(), Diagnostic> {
+    let inputs = dependencies.files.iter().chain(&dependencies.missing);
+    let inputs: Vec<PathBuf> = inputs.map(|input| resolved(input)).collect();
+    match paths.into_iter().find(|path| inputs.contains(&resolved(path))) {
+        Some(path) => {
+            let message = format!("cannot write `{}`: it is an input", path.display());
+            Err(Diagnostic::error(Span::NONE, message))
+        }
+        None => Ok(()),
     }
-    Ok(())
 }
 
 /// [`write()`], only if the file's bytes change, so that nothing is rebuilt in vain.

@@ -18,8 +18,20 @@ impl Checker<'_> {
     pub(super) fn coverage(&mut self, samples: &Samples, conditions: &Conditions) {
         let model = &self.description.model;
         let [mut insns, mut splits, mut clobberless] = std::array::from_fn(|_| Index::new(model));
+        // A build only asks for the insns of the few expanders that have no preparation.
+        let mut asked = Index::new(model);
+        for (id, pattern) in self.patterns() {
+            if pattern.kind == PatternKind::Expand && !self.is_prepared(pattern) {
+                pattern.shapes.iter().for_each(|&shape| asked.insert(id, shape));
+            }
+        }
         for (id, pattern) in self.patterns() {
             match pattern.kind {
+                PatternKind::Insn if !self.is_thorough => {
+                    if asked.any(pattern.shapes[0], |_| true).is_possible() {
+                        insns.insert(id, pattern.shapes[0]);
+                    }
+                }
                 PatternKind::Insn => {
                     insns.insert(id, pattern.shapes[0]);
                     if let [_, others @ ..] = pattern.written_rtl()

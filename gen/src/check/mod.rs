@@ -71,12 +71,15 @@ fn run_lints(description: &Description, inputs: &Inputs, is_review: bool, sessio
     let mut checker = Checker::new(description, &session.sources, &codes, levels.has_suspicious());
     checker.dropped_forms();
     checker.names();
-    checker.standard_names();
-    checker.template_operands();
-    checker.markers();
-    checker.modes();
+    if !inputs.is_for_numbers {
+        checker.unexpanded_attributes();
+        checker.standard_names();
+        checker.template_operands();
+        checker.markers();
+        checker.modes();
+    }
     // With definitions left out, these would blame the rest for what is missing.
-    if is_whole {
+    if is_whole && !inputs.is_for_numbers {
         let tables = samples::tables(&description.model);
         let (samples, conditions) =
             (Samples::new(description, &tables), Conditions::new(description));

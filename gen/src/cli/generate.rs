@@ -81,9 +81,7 @@ fn write(
     files: &[(PathBuf, Vec<u8>)],
     dependencies: &Dependencies,
 ) -> Result<(), Diagnostic> {
-    for (path, _) in files {
-        build::refuse_input(path, dependencies)?;
-    }
+    build::refuse_inputs(files.iter().map(|(path, _)| path.as_path()), dependencies)?;
     if let Some(depfile) = &args.depfile {
         let dialect = args.depfile_for.unwrap_or_else(Dialect::of_working_folder);
         depfile::write(depfile, dialect, main, dependencies)?;
@@ -105,7 +103,8 @@ pub(super) fn parts(inputs: &Inputs, parts: &[Part], session: &mut Session) -> O
 }
 
 pub(super) fn section(inputs: &Inputs, section: Section, session: &mut Session) -> Option<String> {
-    Machine::of(inputs.clone()).section(section).generate(session)
+    let is_for_numbers = inputs.warn.is_empty();
+    Machine::of(Inputs { is_for_numbers, ..inputs.clone() }).section(section).generate(session)
 }
 
 /// genmddeps

@@ -1,19 +1,25 @@
 //! X-macro tables as Rust: an [`Enum`] with a variant for each row, or a [`Struct`] with a field
 //! for each.
 //!
-//! ```no_run
+//! ```
 //! use machdesc::Build;
 //! use machdesc::def::{Column, Enum, Integer, Table};
 //!
-//! // DEFTREECODE (PLUS_EXPR, "plus_expr", tcc_binary, 2)
+//! let folder = tempfile::tempdir()?;
+//! let table = folder.path().join("tree.def");
+//! std::fs::write(&table, r#"DEFTREECODE (PLUS_EXPR, "plus_expr", tcc_binary, 2)"#)?;
+//!
 //! let columns = [
 //!     Column::variant(),
 //!     Column::string("name"),
 //!     Column::identifier("class", "TreeClass"),
 //!     Column::integer("operand_count", Integer::U8),
 //! ];
-//! let codes = Enum::new("TreeCode", Table::new("md/tree.def")).row("DEFTREECODE", columns);
-//! Build::new().generate(codes).run(); // Writes `tree_code.rs`.
+//! let codes = Enum::new("TreeCode", Table::new(table)).row("DEFTREECODE", columns);
+//! // A build script needs only `Build::new().generate(codes).run()`.
+//! Build::new().out_dir(folder.path()).generate(codes).try_run().unwrap();
+//! assert!(std::fs::read_to_string(folder.path().join("tree_code.rs"))?.contains("PlusExpr"));
+//! # std::io::Result::Ok(())
 //! ```
 
 mod cells;

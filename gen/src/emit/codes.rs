@@ -1,5 +1,9 @@
 //! The names of patterns, predicates and constraints, and the `gen_…` functions.
 
+use std::fmt::Write;
+
+use machdesc_rt::MAX_OPERANDS;
+
 use super::api::Api;
 use super::constants::module;
 use super::{RustFile, Subject};
@@ -31,10 +35,8 @@ impl InsnCode {
 ",
     );
     for (&id, name) in &api.insn_codes {
-        file.verbatim(&format!(
-            "    pub const {name}: rt::InsnId = rt::InsnId({});\n",
-            description.numbering.number(id).0
-        ));
+        let number = description.numbering.number(id).0;
+        _ = writeln!(file, "    pub const {name}: rt::InsnId = rt::InsnId({number});");
     }
     for ((written, copies), name) in description.fragments.port.overloads.iter().zip(&api.overloads)
     {
@@ -132,16 +134,22 @@ impl{generics} {machine} {{
     ));
     // What is neither generic nor inline would be compiled, used or not.
     let inline = if generics.is_empty() { "#[inline] " } else { "" };
+    // By the number of operands: them as parameters, and as arguments.
+    let lists: Vec<(String, String)> = (0..=MAX_OPERANDS)
+        .map(|count| {
+            let names: Vec<String> = (0..count).map(|number| format!("op{number}")).collect();
+            (names.iter().flat_map(|name| [", ", name, ": rt::Rtx"]).collect(), names.join(", "))
+        })
+        .collect();
     let mut function = |name: &str, code: &str, selectors: &[(String, &str)], count: usize| {
         let selectors: String =
             selectors.iter().map(|(name, ty)| format!(", {name}: {ty}")).collect();
-        let parameters: String =
-            (0..count).map(|number| format!(", op{number}: rt::Rtx")).collect();
-        let operands: Vec<String> = (0..count).map(|number| format!("op{number}")).collect();
-        let (name, operands) = (scope.numbered(&format!("gen_{name}")), operands.join(", "));
-        file.verbatim(&format!(
-            "    {inline}pub fn {name}(&self{selectors}{parameters}) -> Option<rt::Rtx> {{ self.generate(InsnCode::{code}, &[{operands}]) }}\n"
-        ));
+        let (name, (parameters, operands)) =
+            (scope.numbered(&["gen_", name].concat()), &lists[count]);
+        _ = writeln!(
+            file,
+            "    {inline}pub fn {name}(&self{selectors}{parameters}) -> Option<rt::Rtx> {{ self.generate(InsnCode::{code}, &[{operands}]) }}"
+        );
     };
     for (&id, name) in &api.insn_codes {
         function(&model[id].name.value, name, &[], model[id].argument_count());

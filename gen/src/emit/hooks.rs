@@ -201,7 +201,11 @@ pub(crate) fn methods(subject: &Subject) -> Vec<Method> {
                 None => format!("A fragment{place}. The default is its translation."),
             },
             origin: Origin::Fragment(id),
-            default: subject.needs.defaults.contains(&id).then(|| default_method(subject, fragment.role, position)),
+            default: subject
+                .needs
+                .defaults
+                .contains(&id)
+                .then(|| default_method(subject, fragment.role, position)),
         });
     }
     methods.extend(super::port::methods(subject));

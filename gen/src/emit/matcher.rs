@@ -179,7 +179,9 @@ impl Writer<'_> {
                 format!("words.at({}, 0) >= {count}", kept(load, indent, text))
             }
             Check::AddsClobbers => return None,
-            Check::IsEnabled { condition } => format!("cx.settled[{}] != rt::Truth::No", condition.0),
+            Check::IsEnabled { condition } => {
+                format!("cx.settled[{}] != rt::Truth::No", condition.0)
+            }
             Check::Operand { load, mode, predicate: Some(predicate), .. } => {
                 format!("predicate_{}(cx, {}, {})", predicate.0, node(load), self.mode(mode))
             }
@@ -194,7 +196,8 @@ impl Writer<'_> {
             }
             Check::Accept { rule, ref operands } => {
                 let rule = &self.program.rules[rule as usize];
-                let operands = &self.program.operands[operands.start as usize..operands.end as usize];
+                let operands =
+                    &self.program.operands[operands.start as usize..operands.end as usize];
                 for &(number, load) in operands {
                     _ = writeln!(text, "{indent}found.operands[{number}] = {};", node(load));
                 }

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::rust::byte_string;
 use super::{RustFile, Subject};
 use crate::gcc::opt::program::{Shown, ShownType};
+use crate::rust::byte_string;
 use crate::rust::doc_text;
 use crate::rust::names::Scope;
 

@@ -10,7 +10,8 @@ use crate::model::PatternKind;
 
 /// Emits the tables, as bytes.
 pub(super) fn tables(subject: &Subject, file: &mut RustFile) {
-    file.verbatim("\nstatic TABLES: &[u8] = ");
+    let fragments = subject.description.model.fragments.iter().len();
+    file.verbatim(&format!("\nconst FRAGMENTS: usize = {fragments};\n\nstatic TABLES: &[u8] = "));
     file.bytes("tables", machdesc_rt::codec::to_bytes(&subject.tables));
     file.verbatim(";\n");
 }
@@ -83,12 +84,9 @@ pub(super) fn emit(subject: &Subject, methods: &[Method], file: &mut RustFile) {
             )
         })
         .collect();
-    let fragments = model.fragments.iter().len();
     file.verbatim(&format!(
         r#"
 const _: () = assert!(rt::tables::Tables::FORMAT == {format}, "these tables are for another version of machdesc-rt: generate them again");
-
-const FRAGMENTS: usize = {fragments};
 
 /// The sizes that depend on options: the fragment that gives each, its mode, and what it sets.
 const ADJUSTMENTS: &[(u32, rt::ModeId, rt::Adjusted)] = &[{adjustments}];

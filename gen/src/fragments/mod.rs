@@ -111,12 +111,16 @@ impl Fragments {
         };
         fragments.headers.whole().report_unread(model, &mut session.diagnostics);
         fragments.read_constant_facts(model, inputs.gcc_headers.is_some(), session);
-        fragments.translate(model, session, |it| {
-            it.language == Language::Rust || !matches!(it.role, Role::Preparation | Role::Output)
+        let conditions = expanded.conditions.iter().flatten();
+        let given: FxHashMap<_, _> =
+            conditions.map(|(test, truth)| (squeezed(&test.value), *truth)).collect();
+        let has_verdicts = expanded.conditions.is_some();
+        fragments.translate(model, session, |it| match it.role {
+            _ if it.language == Language::Rust => true,
+            role if inputs.is_for_numbers => role == Role::Condition && !has_verdicts,
+            role => !role.is_block(),
         });
-        if let Some(conditions) = &expanded.conditions {
-            let given: FxHashMap<_, _> =
-                conditions.iter().map(|(test, truth)| (squeezed(&test.value), *truth)).collect();
+        if has_verdicts {
             for (id, fragment) in model.fragments.iter().filter(|it| it.1.role == Role::Condition) {
                 fragments.translations[id.index()].verdict =
                     given.get(&squeezed(&fragment.text.value)).copied();
@@ -183,9 +187,7 @@ impl Fragments {
 
     /// Translates the rest too, which only emitting needs.
     pub fn translate_blocks(&mut self, model: &Model, session: &mut Session) {
-        self.translate(model, session, |it| {
-            it.language == Language::C && matches!(it.role, Role::Preparation | Role::Output)
-        });
+        self.translate(model, session, |it| it.language == Language::C && it.role.is_block());
     }
 
     fn translate(
@@ -244,6 +246,13 @@ impl Fragments {
             return (Some(first), None);
         }
         let whole = self.lower_whole(text, role, build, sources);
+        // Of a block that is a hook, only the reason is asked for once there is a fuller form.
+        let first = match first.obstacle() {
+            Some(reason) if self.subset == Subset::Released && role.is_block() => {
+                Body { statements: vec![Statement::Do(Expr::opaque(reason))], ..Body::default() }
+            }
+            _ => first,
+        };
         let is_translated = whole.obstacle().is_none();
         match self.subset {
             Subset::Whole if is_translated => (Some(whole), None),

@@ -22,6 +22,8 @@ pub(crate) struct PortNames {
     /// The insns and expanders that have a `gen_…` function.
     pub patterns: FxHashMap<SmolStr, PatternId>,
     pub overloads: Overloads,
+    /// The first copy of each of those that some values select.
+    copies: FxHashMap<(OverloadId, Vec<Value>), PatternId>,
 }
 
 impl PortNames {
@@ -40,16 +42,22 @@ impl PortNames {
                     .push((overload.arguments.clone(), id));
             }
         }
+        let mut copies = FxHashMap::default();
+        for (index, rows) in overloads.values().enumerate() {
+            for (values, pattern) in rows {
+                let values = values.iter().map(|value| selector(value).1).collect();
+                copies.entry((OverloadId::new(index), values)).or_insert(*pattern);
+            }
+        }
         PortNames {
+            copies,
             constants: constants(expanded, model),
             functions: functions(model),
             patterns,
             overloads,
         }
     }
-}
 
-impl PortNames {
     /// The `@` pattern called `name`.
     pub fn overload(&self, name: &str) -> Option<OverloadId> {
         self.overloads.get_index_of(name).map(OverloadId::new)
@@ -62,11 +70,9 @@ impl PortNames {
 
     /// The copy that `selectors` select, which have those types.
     pub fn selected(&self, id: OverloadId, selectors: Vec<Expr>) -> Expr {
-        let is_selected = |values: &[IteratorValue]| {
-            values.iter().zip(&selectors).all(|(it, given)| given.value() == Some(&selector(it).1))
-        };
-        match self.overloads[id.index()].iter().find(|(values, _)| is_selected(values)) {
-            Some(&(_, pattern)) => Expr::constant(Type::Insn, Value::Insn(pattern)),
+        let values: Option<Vec<Value>> = selectors.iter().map(|it| it.value().cloned()).collect();
+        match values.and_then(|values| self.copies.get(&(id, values))) {
+            Some(&pattern) => Expr::constant(Type::Insn, Value::Insn(pattern)),
             None => Expr::new(Type::Insn, Kind::Call(Callee::Overload(id), selectors)),
         }
     }

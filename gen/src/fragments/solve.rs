@@ -41,6 +41,11 @@ pub(super) fn verdict(test: &Expr, build: Builder<'_>, fragments: &Fragments) ->
     }
 }
 
+/// Whether `expr` may have more than one case.
+fn has_choice(expr: &Expr) -> bool {
+    expr.ty == Type::Bool || matches!(expr.kind, Kind::Choose(..)) || expr.parts().any(has_choice)
+}
+
 #[derive(Clone, Debug)]
 enum Formula {
     /// True if empty.
@@ -102,7 +107,9 @@ impl Maker<'_> {
                     Formula::All(vec![test.is(false), b]),
                 ])
             }
-            _ if test.has_effects() || self.steps > MAX_STEPS => self.comparison(test),
+            _ if test.has_effects() || self.steps > MAX_STEPS || !test.parts().any(has_choice) => {
+                self.comparison(test)
+            }
             _ => match self.rebuilt_cases(test) {
                 cases if cases.len() == 1 => self.comparison(test),
                 cases => {

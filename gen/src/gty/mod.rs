@@ -1,9 +1,16 @@
 //! gengtype: Rust types, their tracing and a table of roots, from C declarations marked `GTY`.
 //!
-//! ```no_run
+//! ```
 //! use machdesc::{Build, gty::Types};
 //!
-//! Build::new().generate(Types::new("md/tree.h")).run(); // Writes `gtype.rs`.
+//! let folder = tempfile::tempdir()?;
+//! let header = folder.path().join("tree.h");
+//! std::fs::write(&header, "struct GTY (()) node { struct node *next; };")?;
+//!
+//! // A build script needs only `Build::new().generate(Types::new(header)).run()`.
+//! Build::new().out_dir(folder.path()).generate(Types::new(header)).try_run().unwrap();
+//! assert!(std::fs::read_to_string(folder.path().join("gtype.rs"))?.contains("pub struct Node"));
+//! # std::io::Result::Ok(())
 //! ```
 //!
 //! The types live in a `machdesc_rt::heap::Heap`.

@@ -37,6 +37,13 @@ pub(crate) enum Role {
     ModeAdjustment,
 }
 
+impl Role {
+    /// Whether it is statements that may change the operands.
+    pub fn is_block(self) -> bool {
+        matches!(self, Role::Preparation | Role::Output)
+    }
+}
+
 /// One piece of C or Rust.
 #[derive(Debug)]
 pub(crate) struct Fragment {

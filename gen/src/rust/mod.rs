@@ -3,4 +3,4 @@
 pub(crate) mod names;
 mod writer;
 
-pub(crate) use self::writer::{byte_string, RustFile, doc, doc_text, one_line};
+pub(crate) use self::writer::{RustFile, byte_string, doc, doc_text, one_line};

@@ -28,13 +28,15 @@ const MAX_PATH: usize = 7;
 const MAX_DEPTH: usize = 24;
 /// How many times, on average, a rule may be sent down a branch.
 const BUDGET_PER_RULE: usize = 64;
+/// So few rules are tried as fast as they are told apart.
+const SMALL_LEAF: usize = 2;
 /// How many of the most common properties are weighed for each switch.
 const CANDIDATES: usize = 6;
 /// A predicate that accepts more codes than this tells nothing worth a branch for each.
 const MAX_CODES: usize = 32;
 
 /// The tree for `rules`, whose shapes and predicates are in the other two.
-pub(super) fn build(rules: &[Rule], shapes: &Pool<Shape>, predicates: &[Predicate]) -> Matcher {
+pub(super) fn build(rules: &[Rule], shapes: &[Shape], predicates: &[Predicate]) -> Matcher {
     let mut finder = FactFinder::new(shapes, predicates);
     let facts: Vec<Vec<Fact>> = rules.iter().map(|rule| finder.facts_of(rule.shape)).collect();
     let mut builder = TreeBuilder {
@@ -44,6 +46,7 @@ pub(super) fn build(rules: &[Rule], shapes: &Pool<Shape>, predicates: &[Predicat
         built: FxHashMap::default(),
         asked: Vec::new(),
         decisions: Vec::new(),
+        tallies: vec![Tally::default(); finder.keys.len()],
     };
     if !rules.is_empty() {
         builder.decide((0..rules.len() as u32).collect());
@@ -59,9 +62,10 @@ struct Fact {
 }
 
 struct FactFinder<'a> {
-    shapes: &'a Pool<Shape>,
-    /// By predicate: the codes that it allows, and whether an operand must have the mode it is given.
-    predicates: Vec<(Vec<i64>, bool)>,
+    shapes: &'a [Shape],
+    /// By predicate: the codes that it allows, if those are few, and whether an operand must have
+    /// the mode it is given.
+    predicates: Vec<(Option<u32>, bool)>,
     /// Each path but the empty one, as the index of its parent plus one, and its last step.
     paths: Pool<(usize, Step)>,
     keys: Pool<(usize, Property)>,
@@ -70,9 +74,12 @@ struct FactFinder<'a> {
 }
 
 impl<'a> FactFinder<'a> {
-    fn new(shapes: &'a Pool<Shape>, predicates: &[Predicate]) -> Self {
+    fn new(shapes: &'a [Shape], predicates: &[Predicate]) -> Self {
+        let mut values = Pool::default();
         let summary = |predicate: &Predicate| {
-            let codes = predicate.codes.iter().map(|code| code as i64).collect();
+            let codes: Vec<i64> = predicate.codes.iter().map(|code| code as i64).collect();
+            let is_telling = (1..=MAX_CODES).contains(&codes.len());
+            let codes = is_telling.then(|| values.insert_full(codes).0 as u32);
             let has_constants = predicate.codes.iter().any(Code::is_constant);
             (codes, !has_constants && demands_mode(&predicate.test, predicates))
         };
@@ -81,7 +88,7 @@ impl<'a> FactFinder<'a> {
             predicates: predicates.iter().map(summary).collect(),
             paths: Pool::default(),
             keys: Pool::default(),
-            values: Pool::default(),
+            values,
             found: Vec::new(),
         }
     }
@@ -118,11 +125,12 @@ impl<'a> FactFinder<'a> {
             }
             Shape::Operand { form, mode, predicate, parts, .. } => {
                 let (codes, demands_mode) =
-                    predicate.map(|id| self.predicates[id.index()].clone()).unwrap_or_default();
+                    predicate.map_or((None, false), |id| self.predicates[id.index()]);
                 if *form == Form::Parallel {
                     self.note(path, Property::Code, &[Code::Parallel as i64]);
-                } else if (1..=MAX_CODES).contains(&codes.len()) {
-                    self.note(path, Property::Code, &codes);
+                } else if let Some(values) = codes {
+                    let key = self.key(path, Property::Code);
+                    self.found.push(Fact { key, values });
                 }
                 if demands_mode && *mode != ModeId::VOID {
                     self.note(path, Property::Mode, &[mode.0.into()]);
@@ -146,15 +154,20 @@ impl<'a> FactFinder<'a> {
 
     fn descend(&mut self, shape: ShapeId, path: usize, step: Step, depth: usize) {
         let depth = depth + if matches!(step, Step::Element { .. }) { 2 } else { 1 };
-        let is_in_reach = !matches!(step, Step::Field { index } if Link::field(index.into()).is_none());
+        let is_in_reach =
+            !matches!(step, Step::Field { index } if Link::field(index.into()).is_none());
         if depth <= MAX_PATH && is_in_reach {
             let path = self.paths.insert_full((path, step)).0 + 1;
             self.visit(shape, path, depth);
         }
     }
 
+    fn key(&mut self, path: usize, property: Property) -> u32 {
+        self.keys.insert_full((path, property)).0 as u32
+    }
+
     fn note(&mut self, path: usize, property: Property, values: &[i64]) {
-        let key = self.keys.insert_full((path, property)).0 as u32;
+        let key = self.key(path, property);
         let known = self.values.get_index_of(values);
         let values = known.unwrap_or_else(|| self.values.insert_full(values.to_vec()).0) as u32;
         self.found.push(Fact { key, values });
@@ -218,6 +231,15 @@ fn weight(rules: usize) -> u64 {
     (rules as u64).pow(3).saturating_mul(256).isqrt()
 }
 
+/// The facts that some rules have about one property.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    count: usize,
+    /// The values of the first.
+    first: u32,
+    differs: bool,
+}
+
 struct TreeBuilder<'a> {
     facts: &'a [Vec<Fact>],
     finder: &'a FactFinder<'a>,
@@ -226,6 +248,8 @@ struct TreeBuilder<'a> {
     /// The properties that the switches above have looked at.
     asked: Vec<u32>,
     decisions: Vec<Decision>,
+    /// By key. They are all empty between uses.
+    tallies: Vec<Tally>,
 }
 
 impl TreeBuilder<'_> {
@@ -233,7 +257,7 @@ impl TreeBuilder<'_> {
         if let Some(&known) = self.built.get(&rows) {
             return known;
         }
-        let may_split = rows.len() > 1 && self.asked.len() < MAX_DEPTH && self.budget > 0;
+        let may_split = rows.len() > SMALL_LEAF && self.asked.len() < MAX_DEPTH && self.budget > 0;
         let decision = match may_split.then(|| self.best_partition(&rows)).flatten() {
             Some(partition) => self.switch(partition),
             None => Decision::Leaf { rules: rows.clone() },
@@ -259,7 +283,7 @@ impl TreeBuilder<'_> {
         Decision::Switch { path: self.finder.steps(path), property, cases, otherwise }
     }
 
-    fn best_partition(&self, rows: &[u32]) -> Option<Partition> {
+    fn best_partition(&mut self, rows: &[u32]) -> Option<Partition> {
         let partitions = self.telling_keys(rows).into_iter().map(|key| self.partition(rows, key));
         partitions
             .filter(|partition| partition.branch_sizes().sum::<usize>() <= self.budget)
@@ -269,20 +293,24 @@ impl TreeBuilder<'_> {
     }
 
     /// The properties on which `rows` disagree, those that most of them have a fact about first.
-    fn telling_keys(&self, rows: &[u32]) -> Vec<u32> {
-        let mut seen: FxHashMap<u32, (usize, u32, bool)> = FxHashMap::default();
+    fn telling_keys(&mut self, rows: &[u32]) -> Vec<u32> {
+        let mut seen = Vec::new();
         for fact in rows.iter().flat_map(|&row| &self.facts[row as usize]) {
-            let (count, first, differs) = seen.entry(fact.key).or_insert((0, fact.values, false));
-            *count += 1;
-            *differs |= *first != fact.values;
+            let tally = &mut self.tallies[fact.key as usize];
+            if tally.count == 0 {
+                tally.first = fact.values;
+                seen.push(fact.key);
+            }
+            tally.count += 1;
+            tally.differs |= tally.first != fact.values;
         }
-        let is_telling = |key, count, differs| {
-            (differs || (2..rows.len()).contains(&count)) && !self.asked.contains(&key)
-        };
-        let telling =
-            seen.into_iter().filter(|&(key, (count, _, differs))| is_telling(key, count, differs));
-        let mut keys: Vec<_> =
-            telling.map(|(key, (count, ..))| (std::cmp::Reverse(count), key)).collect();
+        let mut keys = Vec::new();
+        for key in seen {
+            let Tally { count, differs, .. } = std::mem::take(&mut self.tallies[key as usize]);
+            if (differs || (2..rows.len()).contains(&count)) && !self.asked.contains(&key) {
+                keys.push((std::cmp::Reverse(count), key));
+            }
+        }
         keys.sort_unstable();
         keys.into_iter().map(|(_, key)| key).collect()
     }

@@ -49,18 +49,29 @@ pub(crate) fn encodable(description: &Description, parts: &[Part]) -> Tables {
         choices: model.choices.iter().cloned().collect(),
         ..Tables::default()
     };
-    patterns::fill(&mut tables, description, parts);
-    tables.condition_texts = condition_texts(&tables, description);
+    let rules = patterns::fill(&mut tables, description, parts);
+    let Tables { shapes, predicates, .. } = &tables;
     let has = |part| parts.contains(&part);
-    if has(Part::Expansion) {
-        tables.optabs = optabs(&tables);
-    }
-    if has(Part::Constraints) || has(Part::Attributes) || has(Part::Pipelines) {
-        tables.attributes = attributes::build(description);
-    }
-    if has(Part::Pipelines) {
-        tables.pipeline = automata::build(&model.pipeline);
-    }
+    // Neither thread reads what the other writes, so the result does not depend on them.
+    let (matchers, others) = std::thread::scope(|scope| {
+        let matchers =
+            scope.spawn(|| rules.each_ref().map(|it| decision::build(it, shapes, predicates)));
+        let has_attributes =
+            has(Part::Constraints) || has(Part::Attributes) || has(Part::Pipelines);
+        let others = (
+            condition_texts(&tables, description),
+            if has(Part::Expansion) { optabs(&tables) } else { Vec::new() },
+            if has_attributes { attributes::build(description) } else { Default::default() },
+            if has(Part::Pipelines) {
+                automata::build(&model.pipeline)
+            } else {
+                Default::default()
+            },
+        );
+        (matchers.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), others)
+    });
+    [tables.insn_matcher, tables.split_matcher, tables.peephole_matcher] = matchers;
+    (tables.condition_texts, tables.optabs, tables.attributes, tables.pipeline) = others;
     tables
 }
 

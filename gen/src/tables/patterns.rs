@@ -7,13 +7,17 @@ use machdesc_rt::tables::{
 };
 use machdesc_rt::{Code, InsnId, Truth};
 
-use super::decision;
 use crate::Part;
 use crate::description::Description;
 use crate::model::{Pattern, PatternId, PatternKind, Pool};
 
-/// Adds the patterns that `parts` use to `tables`, which has its predicates.
-pub(super) fn fill(tables: &mut Tables, description: &Description, parts: &[Part]) {
+/// Adds the patterns that `parts` use to `tables`, but for their matchers. Gives the rules of
+/// insns, of splits and of peepholes.
+pub(super) fn fill(
+    tables: &mut Tables,
+    description: &Description,
+    parts: &[Part],
+) -> [Vec<Rule>; 3] {
     let numbering = &description.numbering;
     let mut builder = PatternTables {
         description,
@@ -39,14 +43,11 @@ pub(super) fn fill(tables: &mut Tables, description: &Description, parts: &[Part
     let (splits, split_rules) = builder.rewrites(&numbering.splits);
     let (peepholes, peephole_rules) = builder.rewrites(&numbering.peepholes);
 
-    let matcher = |rules: &[Rule]| decision::build(rules, &builder.shapes, &tables.predicates);
-    tables.insn_matcher = matcher(&insn_rules);
-    tables.split_matcher = matcher(&split_rules);
-    tables.peephole_matcher = matcher(&peephole_rules);
     (tables.splits, tables.peepholes) = (splits, peepholes);
     tables.shapes = builder.shapes.into_iter().collect();
     tables.signatures = builder.signatures.into_iter().collect();
     tables.templates = builder.templates.into_iter().collect();
+    [insn_rules, split_rules, peephole_rules]
 }
 
 struct PatternTables<'a> {

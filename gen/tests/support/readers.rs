@@ -1,7 +1,7 @@
 //! What must hold of each reader, whatever its input. `robustness.rs` and the targets in `fuzz/`
 //! both call these.
 
-use machdesc::{Generator, Machine, Session};
+use machdesc::{Generator, Machine, Part, Session};
 use machdesc_c::fold::DataModel;
 use machdesc_c::header::Declarations;
 use machdesc_c::lex;
@@ -23,8 +23,12 @@ pub fn description(text: &str) -> bool {
     }
     let file = tempfile::Builder::new().suffix(".md").tempfile().unwrap();
     std::fs::write(&file, text).unwrap();
+    gives_rust_or_a_placed_error(Machine::new(file.path()))
+}
+
+fn gives_rust_or_a_placed_error(machine: Machine) -> bool {
     let mut session = Session::default();
-    let output = Machine::new(file.path()).generate(&mut session);
+    let output = machine.generate(&mut session);
     let messages = session.messages();
     match &output {
         Some(rust) => {
@@ -34,6 +38,61 @@ pub fn description(text: &str) -> bool {
         None => assert!(session.has_errors() && messages.contains("--> "), "no place: {messages}"),
     }
     output.is_some()
+}
+
+/// The same holds of a header of C++, whose function `probe` a condition calls.
+pub fn cpp(text: &str) -> bool {
+    if names_a_device(text) {
+        return false;
+    }
+    let insn =
+        r#"(define_insn "a" [(use (match_operand 0 ""))] "probe (INTVAL (operands[0]))" "")"#;
+    let folder = folder_with(&[("cpu.md", insn), ("cpu.h", text)]);
+    let machine = Machine::new(folder.path().join("cpu.md")).header(folder.path().join("cpu.h"));
+    gives_rust_or_a_placed_error(machine.translate_all())
+}
+
+/// And of the `.opt` file of a port in a source tree.
+pub fn options(text: &str) -> bool {
+    if names_a_device(text) {
+        return false;
+    }
+    let tree = folder_with(&[
+        ("config.sub", include_str!("../tree/config.sub")),
+        ("gcc/common.opt", include_str!("../tree/gcc/common.opt")),
+        ("gcc/config.gcc", include_str!("../tree/gcc/config.gcc")),
+        ("gcc/config.in", include_str!("../tree/gcc/config.in")),
+        ("gcc/defaults.h", include_str!("../tree/gcc/defaults.h")),
+        ("gcc/flag-types.h", include_str!("../tree/gcc/flag-types.h")),
+        ("gcc/rtl.h", include_str!("../tree/gcc/rtl.h")),
+        ("gcc/config/tiny/tiny.h", include_str!("../tree/gcc/config/tiny/tiny.h")),
+        ("gcc/config/tiny/tiny.md", include_str!("../tree/gcc/config/tiny/tiny.md")),
+        ("gcc/config/tiny/tiny-opts.h", include_str!("../tree/gcc/config/tiny/tiny-opts.h")),
+        ("gcc/config/tiny/tiny-protos.h", include_str!("../tree/gcc/config/tiny/tiny-protos.h")),
+        ("gcc/config/tiny/tiny.opt", text),
+    ]);
+    gives_rust_or_a_placed_error(
+        Machine::gcc_source(tree.path(), "tiny-elf").only([Part::Recognition]),
+    )
+}
+
+fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+    folder
+}
+
+/// A solver's reply is refused, or gives the values that it spells.
+pub fn solver(text: &str) -> bool {
+    let Ok(values) = machdesc_verify::values_in_reply(text, &[32, 1, 128]) else { return false };
+    let spelt =
+        [format!("#x{:08x}", values[0].low_u128()), format!("#b{:032b}", values[0].low_u128())];
+    assert!(spelt.iter().any(|literal| text.to_lowercase().contains(literal)), "{values:?}");
+    true
 }
 
 /// RTL is either refused at a place within it, or read; what is then printed reads back the same.

@@ -271,7 +271,9 @@ impl Memory {
             bytes_mut(runs, to, size);
             let ((source, start), (target, place)) = (from.run_and_offset(), to.run_and_offset());
             match runs.get_disjoint_mut([source, target]) {
-                Ok([source, target]) => target[place..][..size].copy_from_slice(&source[start..][..size]),
+                Ok([source, target]) => {
+                    target[place..][..size].copy_from_slice(&source[start..][..size])
+                }
                 Err(_) => runs[source].copy_within(start..start + size, place),
             }
         }

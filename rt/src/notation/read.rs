@@ -284,13 +284,13 @@ impl<'a> Reader<'a> {
                 open -= 1;
             } else if self.cursor.eat("repeated x") {
                 let times = usize::try_from(self.cursor.integer()?).unwrap_or(usize::MAX);
-                let length = elements.len().saturating_add(times);
+                // The count includes the element that has been read.
+                let length = elements.len().saturating_add(times).saturating_sub(1);
                 if length > MAX_REPEATS {
                     let message = format!("this repeats past the limit of {MAX_REPEATS} elements");
                     return Err(self.cursor.blame(" ", message));
                 }
-                elements
-                    .resize(length.saturating_sub(1), elements.last().copied().unwrap_or_default());
+                elements.resize(length, elements.last().copied().unwrap_or_default());
             } else if self.cursor.eat("repeat") || self.cursor.eat("stepped") {
                 if self.cursor.eat("(interleave") {
                     self.cursor.integer()?;

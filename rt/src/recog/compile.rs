@@ -122,7 +122,8 @@ impl Compiler<'_> {
                 Decision::Switch { path, property, cases, otherwise } => {
                     targets[index] = Target::to_fork(self.program.forks.len());
                     let otherwise = kept[otherwise.index()];
-                    let cases = cases.iter().map(|&(value, case)| (value as u64, kept[case.index()]));
+                    let cases =
+                        cases.iter().map(|&(value, case)| (value as u64, kept[case.index()]));
                     let cases: Vec<_> = cases.filter(|case| case.1 != otherwise).collect();
                     let seen = self.forks(path, *property, &mut here, &cases, otherwise);
                     unresolved.push(self.program.forks.len() - 1);
@@ -159,7 +160,8 @@ impl Compiler<'_> {
     ) -> impl Fn(u64) -> Bits + use<> {
         let mut path = self.paths.of_steps(steps).expect("a decision's path is within reach");
         if property == Property::Length {
-            path = self.paths.child(path, Link::vector(0).expect("the first field is within reach"));
+            path =
+                self.paths.child(path, Link::vector(0).expect("the first field is within reach"));
         }
         let slots_before = known.paths.len() as u8;
         if known.paths.len() > SLOTS_OF_FORKS {
@@ -171,17 +173,31 @@ impl Compiler<'_> {
         let (offset, shift, mask) = property.place();
         let (forks, mut slots) = (&mut self.program.forks, slots_before);
         for load in loads {
-            let next = Branch { value: 0, target: Target::to_fork(forks.len() + 1), is_otherwise: true };
-            forks.push(Fork { slots, load, offset, shift, mask: 0, likely: [next; LIKELY], branches: [next].into() });
+            let next =
+                Branch { value: 0, target: Target::to_fork(forks.len() + 1), is_otherwise: true };
+            forks.push(Fork {
+                slots,
+                load,
+                offset,
+                shift,
+                mask: 0,
+                likely: [next; LIKELY],
+                branches: [next].into(),
+            });
             slots = load.to.saturating_add(1);
         }
         let last = forks.last_mut().expect("forks leave enough slots free for one path");
-        let mut cases: Vec<Branch> = cases.iter().map(|&(value, case)| branch(value, case)).collect();
+        let mut cases: Vec<Branch> =
+            cases.iter().map(|&(value, case)| branch(value, case)).collect();
         let otherwise = Branch { is_otherwise: true, ..branch(0, otherwise) };
         cases.sort_by_key(|case| rarity(property, case.value, self.tables));
         last.likely = core::array::from_fn(|index| *cases.get(index).unwrap_or(&otherwise));
         (last.mask, last.branches) = (mask, hash_table(&cases, otherwise).into());
-        move |value| Bits { path, offset, expected: Expected { mask: mask << shift, bits: value << shift } }
+        move |value| Bits {
+            path,
+            offset,
+            expected: Expected { mask: mask << shift, bits: value << shift },
+        }
     }
 
     /// The load for `path`, given the paths in `slots`. Those of the nodes above it that no slot
@@ -241,7 +257,8 @@ impl Compiler<'_> {
     fn checks(&mut self, index: u32, known: &Known, checks: &mut Vec<Check>) {
         let rule = self.program.rules[index as usize];
         let demands = self.demands[index as usize].take();
-        let demands = demands.unwrap_or_else(|| Demands::of(rule.shape, self.tables, &mut self.paths));
+        let demands =
+            demands.unwrap_or_else(|| Demands::of(rule.shape, self.tables, &mut self.paths));
         if rule.missing_clobbers > 0 {
             checks.push(Check::AddsClobbers);
         }
@@ -271,7 +288,8 @@ impl Compiler<'_> {
         for demand in &demands.structure {
             let check = match *demand {
                 Structure::Bits(Bits { path, offset, expected }, has_parts) => {
-                    let seen = known.bits.iter().filter(|it| (it.path, it.offset) == (path, offset));
+                    let seen =
+                        known.bits.iter().filter(|it| (it.path, it.offset) == (path, offset));
                     let expected = seen.fold(expected, |left, seen| left.given(seen.expected));
                     if expected == Expected::ANYTHING {
                         continue;
@@ -292,7 +310,8 @@ impl Compiler<'_> {
         let mut operands = Vec::with_capacity(demands.operands.len());
         for operand in &demands.operands {
             let (mode, predicate) = (operand.mode, operand.predicate);
-            let takes_any_register = predicate.is_some_and(|id| self.tables[id].takes_any_register());
+            let takes_any_register =
+                predicate.is_some_and(|id| self.tables[id].takes_any_register());
             let load = load(operand.path, false, checks)?;
             checks.push(Check::Operand { load, mode, predicate, takes_any_register });
             operands.push((operand.number, load));
@@ -303,7 +322,10 @@ impl Compiler<'_> {
             checks.push(Check::Same { operand, duplicate });
         }
         let all = &mut self.program.operands;
-        checks.push(Check::Accept { rule, operands: all.len() as u32..(all.len() + operands.len()) as u32 });
+        checks.push(Check::Accept {
+            rule,
+            operands: all.len() as u32..(all.len() + operands.len()) as u32,
+        });
         all.extend(operands);
         Some(())
     }
@@ -324,7 +346,8 @@ fn rarity(property: Property, value: u64, tables: &Tables) -> usize {
             .position(|&code| code as u64 == value),
         Property::Mode => {
             let mode = &tables.modes[ModeId(value as u16)];
-            let is_integer = |&bits: &i64| mode.class.is_scalar_int() && mode.precision.constant == bits;
+            let is_integer =
+                |&bits: &i64| mode.class.is_scalar_int() && mode.precision.constant == bits;
             [64, 32, 8, 16].iter().position(is_integer)
         }
         Property::Length | Property::Int { .. } => None,

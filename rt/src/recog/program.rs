@@ -205,7 +205,8 @@ impl Program {
     fn leaf_for(&self, words: &Words<'_>, slots: &mut [Rtx; SLOTS]) -> Option<&Leaf> {
         let mut target = self.start;
         'forks: while let Some(fork) = self.forks.get(target.fork()) {
-            let value = words.at(fork.load.run(words, slots), fork.offset) >> fork.shift & fork.mask;
+            let value =
+                words.at(fork.load.run(words, slots), fork.offset) >> fork.shift & fork.mask;
             for branch in &fork.likely {
                 if branch.value == value || branch.is_otherwise {
                     target = branch.target;
@@ -225,7 +226,11 @@ impl Program {
     }
 
     /// The rules that `x` could match, in order. No predicate is run.
-    pub(crate) fn rules_for(&self, words: &Words<'_>, x: Rtx) -> impl Iterator<Item = &Rule> + use<'_> {
+    pub(crate) fn rules_for(
+        &self,
+        words: &Words<'_>,
+        x: Rtx,
+    ) -> impl Iterator<Item = &Rule> + use<'_> {
         let listed = self.leaf_for(words, &mut [x; SLOTS]).map_or(&[][..], |leaf| &leaf.rules);
         listed.iter().map(|&rule| &self.rules[rule as usize])
     }

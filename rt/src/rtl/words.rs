@@ -124,7 +124,10 @@ impl Expected {
     #[inline(always)]
     pub(crate) fn node(code: Code, mode: ModeId) -> Expected {
         let of_mode = if mode == ModeId::VOID { 0 } else { Words::MODE.1 << Header::MODE };
-        Expected { mask: Words::CODE.1 | of_mode, bits: code as u64 | u64::from(mode.0) << Header::MODE }
+        Expected {
+            mask: Words::CODE.1 | of_mode,
+            bits: code as u64 | u64::from(mode.0) << Header::MODE,
+        }
     }
 
     /// What is left to test of a word that is known to be as `seen`.

@@ -1,6 +1,7 @@
 //! Values with unknowns: running RTL on them, and finding unknowns that make a claim true.
 
 mod machine;
+pub(crate) mod reply;
 mod smt;
 mod terms;
 mod undefined;

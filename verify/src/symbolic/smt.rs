@@ -9,9 +9,10 @@ use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use machdesc_rt::eval::{Bits, Domain, Op, Value, ValueId};
+use machdesc_rt::eval::{Domain, Op, Value, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::reply;
 use super::terms::{Kind, Terms};
 use super::valuation::Valuation;
 use crate::Solver;
@@ -84,7 +85,7 @@ impl Connection {
             }
             Some("sat") => {}
             None | Some("unknown" | "timeout") => return Ok(Answer::Unknown),
-            Some(other) => return Err(io::Error::other(format!("it says `{other}`"))),
+            Some(other) => return Err(reply::unexpected(other)),
         }
         let is_unknown =
             |&(_, &id): &(usize, &ValueId)| matches!(terms.node(id).kind, Kind::Unknown(_));
@@ -96,9 +97,9 @@ impl Connection {
             let Some(reply) = self.exchange(&format!("(get-value ({names}))"))? else {
                 return Ok(Answer::Unknown);
             };
-            for (&(_, &id), literal) in unknowns.iter().zip(reply.split('#').skip(1)) {
-                model.insert(id, parse(literal, terms.width(id)));
-            }
+            let widths: Vec<u32> = unknowns.iter().map(|&(_, &id)| terms.width(id)).collect();
+            let values = reply::values(&reply, &widths)?;
+            model.extend(unknowns.iter().map(|&(_, &id)| id).zip(values));
         }
         Ok(Answer::Model(Valuation::of_model(terms, model)))
     }
@@ -136,16 +137,6 @@ impl Connection {
         });
         Ok(Process { child, input, lines })
     }
-}
-
-/// The value of `x1f…` or `b01…`.
-fn parse(literal: &str, width: u32) -> Bits {
-    let (radix, digit_width) = if literal.starts_with('x') { (16, 4) } else { (2, 1) };
-    let mut bits = Bits::from_i64(0, 0);
-    for digit in literal.chars().skip(1).map_while(|digit| digit.to_digit(radix)) {
-        bits = bits.concat(&Bits::from_i64(digit_width, digit.into()));
-    }
-    bits.resized(width)
 }
 
 /// Defines each term of `order` as `t` and its position, and asserts the last.
@@ -215,6 +206,8 @@ fn name(op: Op) -> &'static str {
 
 #[cfg(test)]
 mod tests {
+    use machdesc_rt::eval::Bits;
+
     use super::*;
     use crate::random::Random;
     use crate::symbolic::Symbol;

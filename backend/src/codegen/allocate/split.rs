@@ -316,7 +316,8 @@ impl Allocator<'_> {
         let was_saved = self.pseudos[pseudo as usize].stage == Stage::Saved;
         // A constant's own load is gone too, and may have been within the loop.
         let is_constant = self.cx.as_pseudo(source).is_none();
-        let is_live_in = |block: Block| was_saved || is_constant || ranges.is_live_in(block, pseudo);
+        let is_live_in =
+            |block: Block| was_saved || is_constant || ranges.is_live_in(block, pseudo);
         let mut parts: FxHashMap<LoopId, u32> = FxHashMap::default();
         for (id, weight, writes) in groups {
             let header = loops.loops[id].header;

@@ -97,7 +97,7 @@ pub(super) fn write(
     mut entries: Vec<Entry>,
     session: &Session,
 ) -> Result<(), Diagnostic> {
-    build::refuse_input(path, &session.dependencies())?;
+    build::refuse_inputs([path], &session.dependencies())?;
     entries.sort();
     let lines: String =
         entries.iter().map(|entry| format!("{}\n", serde_json::json!(entry))).collect();

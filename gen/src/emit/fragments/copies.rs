@@ -37,7 +37,9 @@ impl Hasher for Outline {
 fn can_differ(expr: &Expr) -> bool {
     match &expr.kind {
         Kind::Constant(Value::Int(_), _) => matches!(expr.ty, Type::Int(_)),
-        Kind::Constant(Value::Mode(_) | Value::Code(_) | Value::Insn(_) | Value::Text(_), _) => true,
+        Kind::Constant(Value::Mode(_) | Value::Code(_) | Value::Insn(_) | Value::Text(_), _) => {
+            true
+        }
         kind => matches!(kind, Kind::Static(_)),
     }
 }
@@ -59,7 +61,9 @@ impl Outline {
         body.each_expr(&mut |expr| {
             (discriminant(&expr.kind), &expr.ty).hash(self);
             match &expr.kind {
-                Kind::Static(id) => constants.push((Value::Int(statics.address(*id).0 as i64), None)),
+                Kind::Static(id) => {
+                    constants.push((Value::Int(statics.address(*id).0 as i64), None))
+                }
                 Kind::Constant(value, name) if can_differ(expr) => {
                     discriminant(value).hash(self);
                     constants.push((value.clone(), name.clone()));
@@ -183,7 +187,12 @@ pub(super) fn merge<'a>(
             Type::Text => "copy_text",
             _ => "copy_number",
         };
-        body.locals.push(Local { name: name.into(), ty: ty.clone(), input: None, is_shared: false });
+        body.locals.push(Local {
+            name: name.into(),
+            ty: ty.clone(),
+            input: None,
+            is_shared: false,
+        });
     }
     Merged { body, columns: columns.into_iter().map(|(_, values)| values).collect() }
 }

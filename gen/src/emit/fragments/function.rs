@@ -203,8 +203,7 @@ impl<'a> Printer<'a> {
     }
 
     fn inputs(&mut self, role: Role) {
-        let (is_block, mut is_used) =
-            (matches!(role, Role::Preparation | Role::Output), vec![false; self.locals.len()]);
+        let (is_block, mut is_used) = (role.is_block(), vec![false; self.locals.len()]);
         self.body.each_expr(&mut |it| {
             if let Kind::Local(id) = it.kind {
                 is_used[id.index()] = true;

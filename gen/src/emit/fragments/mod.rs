@@ -61,7 +61,8 @@ pub(super) fn translated_function(subject: &Subject, function: &Function) -> (St
 /// What follows the signature of the method for a fragment that has a default. `position` is the
 /// method's among those for fragments.
 pub(crate) fn default_method(subject: &Subject, role: Role, position: usize) -> String {
-    let (dispatcher, slot) = (DISPATCHERS[dispatcher(Way::of(role))].1, groups::default_slot(subject, position));
+    let (dispatcher, slot) =
+        (DISPATCHERS[dispatcher(Way::of(role))].1, groups::default_slot(subject, position));
     let ((bound, cx), passed) = (own_machine(subject), parameters(role).1);
     format!("{bound} {{ fragments::{dispatcher}({cx}, {slot}, {passed}) }}")
 }
@@ -169,7 +170,8 @@ impl Module<'_> {
                 let is_inlined = subject.api.compiles_matcher && way == Way::Test;
                 let merged = copies::merge(body.into_owned(), &constants, !is_inlined);
                 rows = self.rows(&merged.columns, members.len());
-                let printer = Printer::new(subject, &merged.body).with_columns(merged.columns.len());
+                let printer =
+                    Printer::new(subject, &merged.body).with_columns(merged.columns.len());
                 let lines = match way {
                     Way::Options { .. } => printer.on_options(),
                     _ => printer.translated(subject.description.model.fragments[first].role),
@@ -204,7 +206,9 @@ impl Module<'_> {
             words.clear();
             for column in columns {
                 words.push(match column[copy] {
-                    Value::Text(text) => *texts.entry(text).or_insert_with(|| self.table.text(text)),
+                    Value::Text(text) => {
+                        *texts.entry(text).or_insert_with(|| self.table.text(text))
+                    }
                     &Value::Insn(id) => self.subject.description.numbering.number(id).0.into(),
                     other => other.to_bits().expect("memory can hold all other constants") as u64,
                 });
@@ -215,7 +219,13 @@ impl Module<'_> {
     }
 
     /// Adds the function with `lines`, and gives its path.
-    fn function(&mut self, way: Way, first: FragmentId, lines: &str, is_as_written: bool) -> String {
+    fn function(
+        &mut self,
+        way: Way,
+        first: FragmentId,
+        lines: &str,
+        is_as_written: bool,
+    ) -> String {
         let subject = self.subject;
         let fragment = &subject.description.model.fragments[first];
         let (role, digest) = (fragment.role, digest(&fragment.text.value));
@@ -234,11 +244,15 @@ impl Module<'_> {
         *text += &place(subject, fragment.text.span);
         if is_on_options {
             let (arena, ty, prelude) = arena(subject);
-            _ = write!(text, "    pub fn {name}(options: &Options, {arena}: &{ty}, row: u32) -> bool {{\n{prelude}");
+            _ = write!(
+                text,
+                "    pub fn {name}(options: &Options, {arena}: &{ty}, row: u32) -> bool {{\n{prelude}"
+            );
         } else {
             // Merging thousands of these into their dispatcher would only slow the compiler down.
-            let is_hot = matches!(role, Role::PredicateTest | Role::ConstraintTest | Role::RegisterClass)
-                || (subject.api.compiles_matcher && way == Way::Test);
+            let is_hot =
+                matches!(role, Role::PredicateTest | Role::ConstraintTest | Role::RegisterClass)
+                    || (subject.api.compiles_matcher && way == Way::Test);
             let attribute = if is_hot { "#[inline]" } else { "#[inline(never)]" };
             let ((generics, machine), declared) = (subject.machine_type(), parameters(role).0);
             let result = rust_type(&result_type(role));

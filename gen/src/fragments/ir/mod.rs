@@ -262,7 +262,7 @@ impl Body {
     pub fn located_obstacle(&self) -> Option<(String, Span)> {
         let mut first = None;
         self.each_expr(&mut |expr| {
-            if first.is_none() {
+            if expr.is_obstacle() && first.is_none() {
                 first = expr.obstacle().map(|reason| (reason, expr.span));
             }
         });
