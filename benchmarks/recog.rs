@@ -9,8 +9,8 @@ use machdesc_rt::{Match, insn_field, notation, recog};
 
 include!(concat!(env!("OUT_DIR"), "/machine.rs"));
 
-struct Riscv;
-impl Hooks for Riscv {}
+struct Port;
+impl Hooks for Port {}
 
 const ROUNDS: i64 = 50;
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
@@ -44,7 +44,7 @@ fn cpu_nanoseconds() -> i64 {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let cx = Machine::from_flags(Riscv, &["-O2", "-fPIE"])?;
+    let cx = Machine::from_flags(Port, &["-O2", "-fPIE"])?;
     let (mut insns, mut time, mut allocations) = (0, 0, 0);
     // One for all insns, as GCC has one `recog_data`.
     let mut found = Match::BLANK;

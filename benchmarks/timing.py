@@ -11,7 +11,7 @@ def once(command, status=0, **options):
     start, used = time.perf_counter(), cpu()
     done = subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **options)
     if done.returncode != status:
-        sys.exit(f"{command[0]} ended with status {done.returncode}:\n{done.stderr.decode()[:2000]}")
+        sys.exit(f"{command[0]} ended with status {done.returncode}:\n{done.stderr.decode()[-2000:]}")
     return time.perf_counter() - start, cpu() - used
 
 
