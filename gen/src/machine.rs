@@ -118,8 +118,8 @@ impl Machine {
         self
     }
 
-    /// Emits the insn matcher and the predicates as code too. Recognition is then about twice as
-    /// fast, and rustc has a function to compile for each pattern.
+    /// Emits the insn matcher and the predicates as code too. Recognition then takes about two
+    /// thirds of the time, and rustc has far more to compile.
     pub fn compile_matcher(mut self) -> Machine {
         self.options.compiles_matcher = true;
         self

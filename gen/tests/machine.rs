@@ -310,7 +310,14 @@ fn text_from_a_description_stays_text() {
 #[test]
 fn split_output_runs_as_one_file_does_and_an_edit_changes_little_of_it() {
     let folder = toy();
-    let arguments = ["generate", "toy.md", "--header=toy.h", "--out-dir=.", "--split-output", "--allow=no-reservation"];
+    let arguments = [
+        "generate",
+        "toy.md",
+        "--header=toy.h",
+        "--out-dir=.",
+        "--split-output",
+        "--allow=no-reservation",
+    ];
     let parts = || {
         folder.machdesc(&arguments).success();
         let entries =

@@ -125,7 +125,8 @@ impl Tree {
 
 /// A line for each of `insns`, on which the tables and the compiled matcher must agree.
 fn first_matches(description: &str, insns: &str) -> String {
-    let folder = Folder::with(&[("cpu.md", description), ("insns", insns)]);
+    let modes = ("cpu-modes.def", "VECTOR_MODES (INT, 16);");
+    let folder = Folder::with(&[("cpu.md", description), modes, ("insns", insns)]);
     folder
         .machdesc(&[
             "generate",
@@ -231,5 +232,24 @@ fn a_parallel_needs_the_elements_that_its_pattern_names() {
     assert_eq!(
         first_matches(description, insns),
         "*two with 2 operands\n*one with 1 operands\nnone\n"
+    );
+}
+
+#[test]
+fn a_large_matcher_leaves_vector_insns_to_the_tables() {
+    let unspec = |mode: &str, number: usize| format!("(unspec:{mode} [(pc)] {number})");
+    let insn = |mode, number| {
+        let pattern = unspec(mode, number);
+        format!("(define_insn \"*{mode}{number}\" [{pattern}] \"TARGET_ON && !TARGET_OFF\" \"\")\n")
+    };
+    let description: String =
+        (0..2100).map(|number| insn("V4SI", number)).chain([insn("SI", 7)]).collect();
+    let insns = [("V4SI", 2099), ("SI", 7), ("V4SI", 7), ("SI", 8), ("V4SI", 2100)];
+    assert_eq!(
+        first_matches(
+            &description,
+            &insns.map(|(mode, number)| unspec(mode, number) + "\n").concat()
+        ),
+        "*V4SI2099 with 0 operands\n*SI7 with 0 operands\n*V4SI7 with 0 operands\nnone\nnone\n"
     );
 }

@@ -27,11 +27,9 @@ impl Checker<'_> {
         }
         for (id, pattern) in self.patterns() {
             match pattern.kind {
-                PatternKind::Insn if !self.is_thorough => {
-                    if asked.any(pattern.shapes[0], |_| true).is_possible() {
-                        insns.insert(id, pattern.shapes[0]);
-                    }
-                }
+                PatternKind::Insn
+                    if !self.is_thorough
+                        && !asked.any(pattern.shapes[0], |_| true).is_possible() => {}
                 PatternKind::Insn => {
                     insns.insert(id, pattern.shapes[0]);
                     if let [_, others @ ..] = pattern.written_rtl()

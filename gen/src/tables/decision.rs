@@ -29,7 +29,7 @@ const MAX_DEPTH: usize = 24;
 /// How many times, on average, a rule may be sent down a branch.
 const BUDGET_PER_RULE: usize = 64;
 /// So few rules are tried as fast as they are told apart.
-const SMALL_LEAF: usize = 2;
+const SMALL_LEAF: usize = 4;
 /// How many of the most common properties are weighed for each switch.
 const CANDIDATES: usize = 6;
 /// A predicate that accepts more codes than this tells nothing worth a branch for each.

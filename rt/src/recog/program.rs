@@ -56,7 +56,7 @@ pub struct Program {
 }
 
 /// A fork, or else a leaf.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target(u32);
 
 impl Target {
@@ -64,11 +64,13 @@ impl Target {
     /// Where no rule can match.
     pub const NOWHERE: Target = Target(u32::MAX);
 
-    pub(super) fn to_fork(index: usize) -> Target {
+    /// The fork at `index`.
+    pub fn to_fork(index: usize) -> Target {
         Target(index as u32)
     }
 
-    pub(super) fn to_leaf(index: usize) -> Target {
+    /// The leaf at `index`.
+    pub fn to_leaf(index: usize) -> Target {
         Target(index as u32 | Target::LEAF)
     }
 
@@ -137,6 +139,13 @@ pub struct Fork {
     pub likely: [Branch; LIKELY],
     /// An open hash table, whose length is a power of two.
     pub branches: Box<[Branch]>,
+}
+
+impl Fork {
+    /// Whether its bits are a mode.
+    pub fn is_on_mode(&self) -> bool {
+        (self.shift, self.mask) == Words::MODE
+    }
 }
 
 /// One way out of a [`Fork`].

@@ -3,6 +3,8 @@
 //! It is the [match program](machdesc_rt::recog::program) that the tables run: a function for each
 //! fork, leaf and predicate. The slots are their variables, `x0` and so on.
 
+mod share;
+
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -12,11 +14,13 @@ use machdesc_rt::tables::{Predicate, Shape, Step, Test};
 use machdesc_rt::{CodeSet, FragmentId, ModeId, Truth};
 use rustc_hash::FxHashMap;
 
+use self::share::Share;
 use super::{RustFile, Subject};
 
 struct Writer<'a> {
     subject: &'a Subject<'a>,
-    program: Program,
+    program: &'a Program,
+    share: Share<'a>,
     /// The expression that runs each test on `frame`.
     calls: &'a FxHashMap<FragmentId, String>,
 }
@@ -25,7 +29,7 @@ struct Writer<'a> {
 pub(super) fn emit(subject: &Subject, calls: &FxHashMap<FragmentId, String>, file: &mut RustFile) {
     let (tables, (generics, machine)) = (&subject.tables, subject.machine_type());
     let program = Program::new(&tables.insn_matcher, tables, &|_| Truth::Unknown, Purpose::Code);
-    let writer = Writer { subject, program, calls };
+    let writer = Writer { subject, program: &program, share: Share::of(&program, tables), calls };
     let mut function = |attribute: &str, name: String, parameters: &str, body: String| {
         file.verbatim(&format!(
             "\n    {attribute}pub(in super::super) fn {name}{generics}(cx: &{machine}, {parameters}) -> bool {{\n        let rtl = &cx.context.rtl;\n{body}    }}\n"
@@ -45,15 +49,23 @@ pub(super) fn emit(subject: &Subject, calls: &FxHashMap<FragmentId, String>, fil
     );
     let parameters = "x0: rt::Rtx, insn: rt::Rtx, found: &mut rt::Match";
     function("#[inline]\n    ", "recognize".into(), parameters, body);
+    let body = "        rt::recog::first_in_tables(cx, x0, insn, found)\n";
+    function("#[inline(never)]\n    ", "from_tables".into(), parameters, body.into());
 
     let parameters = |slots: u8| {
         let slots: String = (0..slots).map(|slot| format!(", x{slot}: rt::Rtx")).collect();
         format!("found: &mut rt::Match, words: rt::recog::Words<'_>, insn: rt::Rtx{slots}")
     };
-    for (index, fork) in writer.program.forks.iter().enumerate() {
+    for (index, fork) in program.forks.iter().enumerate() {
+        if !writer.share.has(Target::to_fork(index)) {
+            continue;
+        }
         function("", format!("fork_{index}"), &parameters(fork.slots), writer.fork(fork));
     }
-    for (index, leaf) in writer.program.leaves.iter().enumerate() {
+    for (index, leaf) in program.leaves.iter().enumerate() {
+        if !writer.share.has(Target::to_leaf(index)) {
+            continue;
+        }
         let mut body = String::new();
         writer.instructions(leaf.instructions.start, leaf.instructions.end, 2, &mut body);
         body += "        false\n";
@@ -127,7 +139,10 @@ impl Writer<'_> {
     }
 
     fn goto(&self, target: Target) -> String {
-        let Program { forks, leaves, .. } = &self.program;
+        let Program { forks, leaves, .. } = self.program;
+        if target != Target::NOWHERE && !self.share.has(target) {
+            return "from_tables(cx, x0, insn, found)".into();
+        }
         let (name, slots) = match (forks.get(target.fork()), leaves.get(target.leaf())) {
             (Some(fork), _) => (format!("fork_{}", target.fork()), fork.slots),
             (_, Some(leaf)) => (format!("leaf_{}", target.leaf()), leaf.slots),
@@ -140,17 +155,17 @@ impl Writer<'_> {
     fn fork(&self, Fork { load, offset, shift, mask, branches, .. }: &Fork) -> String {
         let mut text = String::new();
         let x = kept(*load, "        ", &mut text);
-        let (mut values, mut otherwise) = (BTreeMap::<Target, Vec<String>>::new(), Target::NOWHERE);
+        let (mut values, mut otherwise) = (BTreeMap::<String, Vec<String>>::new(), Target::NOWHERE);
         for branch in branches {
             if branch.is_otherwise {
                 otherwise = branch.target;
             } else {
-                values.entry(branch.target).or_default().push(branch.value.to_string());
+                values.entry(self.goto(branch.target)).or_default().push(branch.value.to_string());
             }
         }
         _ = writeln!(text, "        match words.at({x}, {offset}) >> {shift} & {mask:#x} {{");
-        for (target, values) in values {
-            _ = writeln!(text, "            {} => {},", values.join(" | "), self.goto(target));
+        for (call, values) in values {
+            _ = writeln!(text, "            {} => {call},", values.join(" | "));
         }
         text + &format!("            _ => {},\n        }}\n", self.goto(otherwise))
     }
