@@ -335,7 +335,7 @@ fn split_output_runs_as_one_file_does_and_an_edit_changes_little_of_it() {
     let after = parts();
     let changed = after.keys().filter(|&name| before.get(name) != after.get(name));
     assert_snapshot!(stale + &changed.cloned().collect::<Vec<_>>().join(" "), @"
-    error: `./machine.rs.parts/tables.bin` is out of date
+    error: `./machine.rs` is out of date
      |
      = help: run the same command without `--check`
     codes.rs constants.rs dispatch.bin dispatchers.rs hooks.rs hot_14.rs tables.bin

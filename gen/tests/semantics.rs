@@ -43,6 +43,7 @@ const CASES: &[&str] = &[
     "union { unsigned long all; unsigned char part[8]; } u; u.all = x; r = u.part[1];",
     "long k = 2; auto by_value = [=] (long n) { return n + k; }; auto add = [&] (long n) { r += n * k; }; k = 3; add (by_value (x & 15));",
     "short all[] = { 3, (short) x, 5 }; for (auto &each : all) each *= 2; for (int each : all) r = r * 3 + each;",
+    "struct C { long v; C *self; C (long v) : v (v), self (this) {} C (const C &); }; C all[2] = { C (x), C (2) }; r = all[0].v + (all[1].self == all + 1);",
     "long a = x, b = 4; std::swap (a, b); r = std::max (a, b) ^ (x ?: 9);",
     r#"const char *s = "one,two"; r = strchr (s, ',') - s + (strcmp (s + 4, "two") == 0) * 10 + (strchr (s, 'z') == 0) * 100;"#,
 ];

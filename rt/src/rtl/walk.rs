@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Field, Rtl, Rtx};
+use super::{Field, Kind, Rtl, Rtx};
 use crate::Code;
 
 impl Rtl {
@@ -26,13 +26,20 @@ impl Rtl {
             _ if self.fields(a).len() != self.fields(b).len() => return false,
             _ => usize::MAX,
         };
-        self.fields(a).zip(self.fields(b)).take(significant).all(|pair| match pair {
-            (Field::Exp(a), Field::Exp(b)) => self.equal(a, b),
-            (Field::Vector(a), Field::Vector(b)) => {
+        let (first, second) = (self.header(a), self.header(b));
+        (0..significant.min(first.count()).min(second.count())).all(|field| {
+            let both = |kind| first.holds(field, kind) && second.holds(field, kind);
+            if both(Kind::Exp) {
+                self.equal(self.exp(a, field), self.exp(b, field))
+            } else if both(Kind::Int) {
+                self.int_field(a, field) == self.int_field(b, field)
+            } else if both(Kind::Vector) {
+                let (a, b) = (self.vector(a, field), self.vector(b, field));
                 let same = |index| self.equal(self.element(a, index), self.element(b, index));
                 self.length(a) == self.length(b) && (0..self.length(a)).all(same)
+            } else {
+                both(Kind::Text) && self.text(a, field) == self.text(b, field)
             }
-            (a, b) => a == b,
         })
     }
 

@@ -112,7 +112,7 @@ impl<'a> Sorter<'a> {
             Code::AsWritten(Printer::new(subject, bindings).verbatim(fragment))
         } else if let Some(body) = fragments.fullest_body(id) {
             match body.expression() {
-                Some(test) if way == Way::Test && body.frame_size == 0 => {
+                Some(test) if way == Way::Test => {
                     return self.test(id, body, test);
                 }
                 _ => Code::Translated(Cow::Borrowed(body)),
@@ -136,11 +136,14 @@ impl<'a> Sorter<'a> {
             |a, b| Expr::new(Type::Bool, Kind::Binary(BinaryOp::And, Box::new(a), Box::new(b)));
         for (way, tests) in [(Way::Options { is_whole: rest.is_empty() }, fixed), (Way::Test, rest)]
         {
-            let part = if tests.len() == count {
+            let part = if tests.len() == count && (way == Way::Test || body.frame_size == 0) {
                 Cow::Borrowed(body)
             } else if let Some(test) = tests.into_iter().cloned().reduce(both) {
-                let statements = vec![Statement::Return(test)];
-                Cow::Owned(Body { locals: body.locals.clone(), statements, ..Body::default() })
+                let (locals, statements) = (body.locals.clone(), vec![Statement::Return(test)]);
+                // Options lie in no frame.
+                let (frame_size, operands_at) =
+                    if way == Way::Test { (body.frame_size, body.operands_at) } else { (0, None) };
+                Cow::Owned(Body { locals, statements, frame_size, operands_at })
             } else {
                 continue;
             };

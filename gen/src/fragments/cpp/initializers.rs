@@ -16,6 +16,26 @@ fn is_designated(element: &Operand) -> bool {
     matches!(element.form, Form::Designated(..))
 }
 
+/// If `operand` is a temporary, the statements that make it at `address` instead.
+fn made_at(address: &Expr, operand: &Operand) -> Option<Vec<Statement>> {
+    let (Form::Value, Kind::Sequence(statements, temporary)) = (&operand.form, &operand.expr.kind)
+    else {
+        return None;
+    };
+    if !matches!(temporary.kind, Kind::Frame(_)) || address.has_effects() {
+        return None;
+    }
+    let mut statements = statements.clone();
+    for statement in &mut statements {
+        statement.change_each(&mut |expr| {
+            if *expr == **temporary {
+                *expr = address.clone();
+            }
+        });
+    }
+    Some(statements)
+}
+
 impl Reader<'_> {
     /// `ty` with what its initializer says of it, which is next. If that is a value, it is taken.
     pub(super) fn completed_type(&mut self, ty: Ty) -> Read<(Ty, Option<Operand>)> {
@@ -394,6 +414,16 @@ impl Reader<'_> {
             .best(&class.constructors, None, &[], &arguments)
             .filter(|&id| !is_copy || copies(self, id));
         match chosen.filter(|id| !self.symbols.functions[id.0].is_defaulted) {
+            // A class forbids copies with a constructor that nothing defines. C++ then makes a
+            // temporary in the place that it would be copied to.
+            Some(id)
+                if is_copy
+                    && self.symbols.functions[id.0].body.is_none()
+                    && self.plain(arguments[0].ty) == self.plain(ty)
+                    && let Some(statements) = made_at(&address, &arguments[0]) =>
+            {
+                out.extend(statements)
+            }
             Some(id) => {
                 let call =
                     self.call_declared(id, Some(Operand::place(address.clone(), ty)), arguments)?;
