@@ -349,3 +349,13 @@ fn split_output_runs_as_one_file_does_and_an_edit_changes_little_of_it() {
     let program = format!("{}\nfn main() {{ {main} }}", include_str!("toy/hooks.rs"));
     assert_eq!(folder.compile_and_run(&program), run(main));
 }
+
+#[test]
+fn a_block_that_the_first_release_left_to_a_hook_keeps_its_method() {
+    let insn = r#"(define_insn "a" [(pc)] "" { operands[0] = gen_rtx_CONST_STRING (VOIDmode, "b"); return "%0"; })"#;
+    let folder = Folder::with(&[("cpu.md", insn)]);
+    folder.machdesc(&["generate", "cpu.md", "--out-dir", "."]).success();
+    assert!(
+        folder.read("machine.rs").contains("The default is its translation.\n    fn output_a(")
+    );
+}

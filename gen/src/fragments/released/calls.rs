@@ -221,11 +221,17 @@ impl Lowerer<'_> {
         }
     }
 
+    /// A word that came after the first release must not take a method out of `Hooks`.
+    fn knows_word(&self, name: &str) -> bool {
+        self.subset == Subset::Whole
+            || !matches!(name, "gen_rtx_fmt_s" | "rtx_format_of" | "template_at_opcode")
+    }
+
     pub(super) fn call_named(&mut self, name: &str, mut arguments: Vec<Expr>) -> Expr {
         let (build, port) = (self.build, self.port);
         self.is_loose |= matches!(name, "__abs" | "strlen" | "strcmp");
         let name = if name == "__abs" { "abs_hwi" } else { name };
-        let word = vocabulary::word(name);
+        let word = vocabulary::word(name).filter(|_| self.knows_word(name));
         // Only a header's function of the same name could use the arguments again.
         if word.is_some() && self.headers.declarations.symbol(name).is_none() {
             return build.word(name, arguments);
@@ -251,8 +257,11 @@ impl Lowerer<'_> {
             name.strip_prefix("gen_rtx_").and_then(|code| Code::from_name(&code.to_lowercase()));
         if let Some(code) = code.filter(|_| word.is_none()) {
             arguments.insert(0, Expr::constant(Type::Code, Value::Code(code)));
-            return build
-                .word(&format!("gen_rtx_fmt_{}", code.format().replace('u', "e")), arguments);
+            let maker = format!("gen_rtx_fmt_{}", code.format().replace('u', "e"));
+            if !self.knows_word(&maker) {
+                return Expr::opaque(format!("`{maker}` does not take these arguments"));
+            }
+            return build.word(&maker, arguments);
         }
         for (prefix, generates) in
             [("gen_", true), ("maybe_gen_", true), ("code_for_", false), ("maybe_code_for_", false)]
