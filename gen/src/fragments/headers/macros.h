@@ -7,6 +7,10 @@
 #define offsetof(type, member) ((size_t) &((type *) 0)->member)
 #define alloca xmalloc
 #define ACONCAT(parts) concat parts
+/* A fragment's text never changes, so there a copy is the text itself.  A source may write to one.  */
+#undef xstrdup
+#undef ggc_strdup
+#define ggc_strdup xstrdup
 #define ASTRDUP xstrdup
 #define GGC_RESIZEVEC(type, old, count) ((type *) xrealloc (old, (count) * sizeof (type)))
 #define obstack_init(pile) ((void) (pile)->finish ())

@@ -116,7 +116,6 @@ void ggc_free (const void *) {}
 void *xcalloc (size_t count, size_t size) { return xmalloc (count * size); }
 char *xstrndup (const char *s, size_t limit) { return strncat ((char *) xmalloc (limit + 1), s, limit); }
 char *xstrdup (const char *s) { return xstrndup (s, strlen (s)); }
-const char *ggc_strdup (const char *s) { return xstrdup (s); }
 const char *ggc_alloc_string (const char *s, int length) { return xstrndup (s, length < 0 ? strlen (s) : length); }
 void *xrealloc (void *old, size_t size) { return old ? memcpy (xmalloc (size), old, MIN (size, ((size_t *) old)[-1])) : xmalloc (size); }
 template <typename T> T *ggc_alloc () { return (T *) xmalloc (sizeof (T)); }
