@@ -112,7 +112,7 @@ pub(crate) fn emit(subject: &Subject, file: &mut RustFile) {
 enum Inner {
     /// Tests and values, into which GCC's vocabulary is inlined.
     Hot(u32),
-    /// The rest, which calls it: that halves the time of an optimized build.
+    /// The rest, which calls it: that leaves the optimizer less to do.
     Cold(u32),
     AsWritten,
 }

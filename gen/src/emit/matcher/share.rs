@@ -1,7 +1,7 @@
 //! Which share of a match program becomes code.
 //!
-//! A small program does whole. Of a large one, nine tenths tell vector insns apart, and rustc would
-//! take a quarter of an hour over them. Those insns are rare, so where the code finds that it has
+//! A small program does whole. Of a large one, most tells vector insns apart, and rustc would
+//! take over ten minutes on GCC's i386. Those insns are rare, so where the code finds that it has
 //! one, it asks the tables. The result is the same either way.
 
 use machdesc_rt::ModeId;
